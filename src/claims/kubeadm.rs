@@ -66,7 +66,7 @@ impl ClusterConfig {
 fn beaten_by(key: &Setting<Ranges>, flag: &Setting<Ranges>) -> Setting<Ranges> {
     match (key, flag) {
         (Setting::Set(key), Setting::Set(flag)) if key.value == flag.value => Setting::Set(key.clone()),
-        (Setting::Set(_), Setting::Unknown) => key.clone(),
+        (Setting::Set(_) | Setting::Unresolved(_), Setting::Unknown | Setting::Unresolved(_)) => key.clone(),
         _ => flag.clone().or(key.clone()),
     }
 }

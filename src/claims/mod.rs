@@ -1,8 +1,8 @@
 //! What one file says about a cluster, each statement with its place.
 
 mod cni;
+mod component_setting;
 mod dns;
-mod echo;
 mod edits;
 mod hosts;
 mod kubeadm;
@@ -17,8 +17,8 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 pub use cni::*;
+pub use component_setting::{ComponentSetting, SettingName};
 pub use dns::*;
-pub use echo::{Echo, Echoed};
 pub use edits::*;
 pub use hosts::*;
 pub use kubeadm::*;
@@ -32,8 +32,21 @@ use crate::finding::{Finding, Origin};
 use crate::source::Span;
 use crate::values::{DnsName, Ranges, Version};
 
+/// How a statement relates to the cluster.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Standing {
+    /// A spec asks for it.
+    Declared,
+    /// A file or a command sets it.
+    #[default]
+    Configured,
+    /// A running cluster or host printed it.
+    Observed,
+}
+
 #[derive(Default)]
 pub struct Claims {
+    pub standing: Standing,
     pub defects: Vec<(Defect, Finding)>,
 
     pub clusters: Vec<ClusterConfig>,
@@ -59,10 +72,10 @@ pub struct Claims {
     /// Every flag of each `kubeadm init` line, for import.
     pub init_flags: Vec<(String, Claim<String>)>,
 
-    pub pod_echoes: Vec<Echo<Ranges>>,
-    pub service_echoes: Vec<Echo<Ranges>>,
-    pub dns_echoes: Vec<Echo<Vec<IpAddr>>>,
-    pub domain_echoes: Vec<Echo<Vec<DnsName>>>,
+    pub pod_range_settings: Vec<ComponentSetting<Ranges>>,
+    pub service_range_settings: Vec<ComponentSetting<Ranges>>,
+    pub cluster_dns_settings: Vec<ComponentSetting<Vec<IpAddr>>>,
+    pub cluster_domain_settings: Vec<ComponentSetting<Vec<DnsName>>>,
 
     pub networks: Vec<Network>,
     /// Where Docker may put networks that it has yet to make.
@@ -113,12 +126,12 @@ pub struct Claims {
     pub windows_scripts: Vec<WindowsScript>,
     pub windows_proxies: Vec<WindowsProxy>,
     /// Names given to the HNS network.
-    pub hns_names: Vec<Echo<String>>,
+    pub hns_names: Vec<ComponentSetting<String>>,
     /// Places that show that the cluster has a Windows node, without describing one.
     pub windows_signs: Vec<Origin>,
 
     /// Names given to a Windows node.
-    pub windows_names: Vec<Echo<String>>,
+    pub windows_names: Vec<ComponentSetting<String>>,
     /// The sandbox images of Windows kubelets.
     pub pause_images: Vec<Claim<String>>,
 

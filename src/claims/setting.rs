@@ -40,6 +40,8 @@ pub enum Setting<T> {
     Set(Claim<T>),
     /// The place that would set it is in view, and does not. Only then does a default count.
     Omitted(Span),
+    /// It is set here, from something that could not be followed.
+    Unresolved(Span),
     #[default]
     Unknown,
 }
@@ -96,6 +98,7 @@ impl<T> Setting<T> {
         match self {
             Self::Set(Claim { value, origin }) => convert(value).map(|value| Claim { value, origin }).into(),
             Self::Omitted(span) => Setting::Omitted(span),
+            Self::Unresolved(span) => Setting::Unresolved(span),
             Self::Unknown => Setting::Unknown,
         }
     }

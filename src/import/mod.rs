@@ -7,7 +7,7 @@ mod cni;
 mod commands;
 mod nodes;
 mod originals;
-mod remainder;
+mod pass_through;
 mod scrub;
 mod surroundings;
 mod typed;
@@ -117,7 +117,7 @@ fn write(cluster: &Cluster, model: &Model, given: &Given, remarks: &mut Remarks)
     };
     let (plan, _) = plan::plan(&loaded);
     upgrade::to_version(&mut originals, plan.settings.api, remarks);
-    remainder::pass_through(&mut root, &plan, model, &nodes, &mut originals, remarks);
+    pass_through::add(&mut root, &plan, model, &nodes, &mut originals, remarks);
     originals.remark_on_the_rest(remarks);
     Ok(source(&root))
 }

@@ -20,7 +20,7 @@ pub use group::{Cluster, group};
 
 use crate::claims::{Claims, HelmLayer};
 use crate::finding::{Finding, Severity};
-use crate::model::{Lack, Model};
+use crate::model::{MissingFact, Model};
 use crate::progress::Progress;
 use crate::read::FileKind;
 use crate::read::cni::helm;
@@ -37,7 +37,7 @@ pub struct Outcome {
     pub files: Vec<File>,
     pub findings: Vec<Finding>,
     /// For each missing fact, the rules that it kept from running on some cluster.
-    pub skipped: BTreeMap<Lack, BTreeSet<&'static str>>,
+    pub skipped: BTreeMap<MissingFact, BTreeSet<&'static str>>,
     /// How many findings a comment or the settings turned off.
     pub silenced: usize,
 }
@@ -114,7 +114,7 @@ pub fn check(files: Vec<File>) -> Outcome {
     let mut clusters = group(&files);
     let mut findings = connect::connect(&mut clusters, &files);
     let results = map_all("Checking clusters", &clusters, check_cluster);
-    let mut skipped: BTreeMap<Lack, BTreeSet<_>> = BTreeMap::new();
+    let mut skipped: BTreeMap<MissingFact, BTreeSet<_>> = BTreeMap::new();
     for (found, lacks) in results {
         findings.extend(found);
         for (lack, rule) in lacks {
@@ -161,7 +161,7 @@ impl Cluster<'_> {
     }
 }
 
-fn check_cluster(cluster: &Cluster) -> (Vec<Finding>, Vec<(Lack, &'static str)>) {
+fn check_cluster(cluster: &Cluster) -> (Vec<Finding>, Vec<(MissingFact, &'static str)>) {
     let (mut found, skipped) = cluster.with_model(rules::run);
     edits::soften(&mut found, &cluster.files);
     // A spec and its rendered files, or the files of many nodes, make the same mistake once.

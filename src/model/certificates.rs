@@ -39,7 +39,7 @@ impl ApiCertificate {
 
         let control_plane = || model.nodes.iter().filter(|node| node.is(Role::ControlPlane));
         let by_default_route: Vec<_> =
-            model.all(|claims| &claims.hosts).filter_map(super::detour::picked_address).collect();
+            model.all(|claims| &claims.hosts).filter_map(super::multi_homed::picked_address).collect();
         let advertised = |node: &NodeClaim| match node.advertise.value() {
             Some(address) => vec![*address],
             None => node.addresses.iter().chain(&by_default_route).map(|address| address.value).collect(),

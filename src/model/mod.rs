@@ -1,10 +1,10 @@
 //! One cluster's facts, settled once from the claims of all its files.
 
 mod certificates;
-mod detour;
 mod devices;
-mod footprint;
+mod host_networks;
 pub mod lookup;
+mod multi_homed;
 mod networks;
 mod nodes;
 mod pools;
@@ -22,8 +22,8 @@ pub use devices::is_virtual_device;
 pub use pools::{Allocator, Pool, node_mask};
 
 use crate::claims::{
-    Claim, Claims, ClusterConfig, CniConf, Echo, Echoed, Form, Mention, Network, NodeClaim, Os, ProxyMode,
-    Role, Service, Setting, Transport,
+    Claim, Claims, ClusterConfig, CniConf, ComponentSetting, Form, Mention, Network, NodeClaim, Os,
+    ProxyMode, Role, Service, Setting, SettingName, Transport,
 };
 use crate::finding::Origin;
 use crate::releases::cni::CniKind;
@@ -31,7 +31,7 @@ use crate::values::{DnsName, FromText, HasFamily, Net, Ranges, Release, Version,
 
 /// A fact without which a rule cannot run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
-pub enum Lack {
+pub enum MissingFact {
     #[strum(to_string = "the Kubernetes version")]
     Version,
     #[strum(to_string = "the pod range")]
@@ -132,19 +132,23 @@ impl<'a> Model<'a> {
             .or_else(|| model.all(|claims| &claims.versions).next().cloned());
 
         // A control plane that runs has the last word where kubeadm's file is silent.
-        let or_running = |stated: Setting<Ranges>, echoes: &[&Echo<Ranges>], setting| match echoes
+        let or_running = |stated: Setting<Ranges>, echoes: &[&ComponentSetting<Ranges>], setting| match echoes
             .iter()
             .find(|echo| echo.setting == setting)
         {
             Some(running) if stated.claim().is_none() => Setting::Set(running.claim.clone()),
             _ => stated,
         };
-        let pod_echoes = model.all(|claims| &claims.pod_echoes).collect_vec();
-        let service_echoes = model.all(|claims| &claims.service_echoes).collect_vec();
-        model.pods = or_running(model.settle(ClusterConfig::pods), &pod_echoes, Echoed::ControllerRange);
-        let services =
-            or_running(model.settle(ClusterConfig::services), &service_echoes, Echoed::ApiServerRange);
-        let stated_elsewhere = service_echoes.first().filter(|_| model.config().is_none());
+        let pod_range_settings = model.all(|claims| &claims.pod_range_settings).collect_vec();
+        let service_range_settings = model.all(|claims| &claims.service_range_settings).collect_vec();
+        model.pods =
+            or_running(model.settle(ClusterConfig::pods), &pod_range_settings, SettingName::ControllerRange);
+        let services = or_running(
+            model.settle(ClusterConfig::services),
+            &service_range_settings,
+            SettingName::ApiServerRange,
+        );
+        let stated_elsewhere = service_range_settings.first().filter(|_| model.config().is_none());
         model.services = (services.or_default(default_services(), "kubeadm"))
             .or(stated_elsewhere.map(|echo| echo.claim.clone()));
         model.domain =
@@ -225,11 +229,14 @@ impl<'a> Model<'a> {
     }
 
     /// The echoes of one kind that take effect. The kubelet's flags beat its file.
-    pub fn echoes<T>(&self, pick: fn(&Claims) -> &Vec<Echo<T>>) -> impl Iterator<Item = &'a Echo<T>> + Clone
+    pub fn echoes<T>(
+        &self,
+        pick: fn(&Claims) -> &Vec<ComponentSetting<T>>,
+    ) -> impl Iterator<Item = &'a ComponentSetting<T>> + Clone
     where
         T: 'a,
     {
-        let given: HashSet<Echoed> = self.all(pick).map(|echo| echo.setting).collect();
+        let given: HashSet<SettingName> = self.all(pick).map(|echo| echo.setting).collect();
         self.all(pick).filter(move |echo| echo.setting.beaten_by().is_none_or(|flag| !given.contains(&flag)))
     }
 
@@ -239,7 +246,7 @@ impl<'a> Model<'a> {
     }
 
     /// Every pod and service range.
-    pub fn ranges(&self) -> Result<Vec<ClusterRange<'_>>, Lack> {
+    pub fn ranges(&self) -> Result<Vec<ClusterRange<'_>>, MissingFact> {
         let pools =
             self.pools.iter().map(|pool| ClusterRange { range: pool.range.clone(), pool: Some(pool) });
         let services = self.services.iter().flat_map(|all| {
@@ -247,7 +254,7 @@ impl<'a> Model<'a> {
         });
         Some(pools.chain(services).collect::<Vec<_>>())
             .filter(|ranges| !ranges.is_empty())
-            .ok_or(Lack::PodRange)
+            .ok_or(MissingFact::PodRange)
     }
 
     /// The address of the cluster's DNS Service, placed at the service range.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Model;
-use super::footprint::Footprint;
+use super::host_networks::HostNetworks;
 use crate::claims::{Claim, Etcd, Network, NetworkKind, NodeClaim};
 use crate::values::Host;
 
@@ -11,7 +11,7 @@ pub fn settle(model: &Model) -> Vec<Network> {
     let mut networks: Vec<Network> = model.all(|claims| &claims.networks).cloned().collect();
     let sources = model.all(|claims| &claims.nats).flat_map(|nat| &nat.sources);
     networks.extend(sources.map(|source| Network::address(source, NetworkKind::NatSource)));
-    let footprint = Footprint::new(model);
+    let footprint = HostNetworks::new(model);
     let nameservers = model.all(|claims| &claims.resolvers).flat_map(|resolver| &resolver.nameservers);
     // CoreDNS may well forward to a Service.
     let upstreams = model.all(|claims| &claims.dns_upstreams).filter(|server| {

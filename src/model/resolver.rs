@@ -82,7 +82,7 @@ impl Model<'_> {
     }
 
     /// The hosts' resolver files that pods inherit from.
-    pub fn inherited_resolvers(&self) -> Result<Vec<&Resolver>, super::Lack> {
+    pub fn inherited_resolvers(&self) -> Result<Vec<&Resolver>, super::MissingFact> {
         let resolvers = self.all(|claims| &claims.resolvers);
         let mut inherited: Vec<_> = resolvers.clone().filter(|resolver| self.is_chosen(resolver)).collect();
         // systemd-resolved's file has the search list and the nameservers that the hosts are given.
@@ -92,6 +92,6 @@ impl Model<'_> {
         if inherited.is_empty() && self.resolver_paths().all(is_usual) {
             inherited.extend(resolvers);
         }
-        Some(inherited).filter(|resolvers| !resolvers.is_empty()).ok_or(super::Lack::Resolver)
+        Some(inherited).filter(|resolvers| !resolvers.is_empty()).ok_or(super::MissingFact::Resolver)
     }
 }

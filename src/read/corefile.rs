@@ -2,7 +2,7 @@
 
 use super::dns::addresses;
 use super::{FileKind, Reader};
-use crate::claims::{Claim, Echo, Echoed};
+use crate::claims::{Claim, ComponentSetting, SettingName};
 use crate::source::Excerpt;
 use crate::values::{DnsName, Endpoint, FromText};
 
@@ -80,10 +80,10 @@ pub fn read(reader: &mut Reader, excerpt: &Excerpt) {
             let bound = addresses(excerpt, block.arguments("bind").unwrap_or_default().iter().copied());
             reader.claims.dns_caches.extend(bound);
             let upstream = upstreams.next().filter(|_| domains(&block.zones) == [DnsName::cluster_local()]);
-            reader
-                .claims
-                .dns_echoes
-                .extend(Echo::of(upstream.map(|to| to.with(vec![to.value])), Echoed::CacheUpstream));
+            reader.claims.cluster_dns_settings.extend(ComponentSetting::of(
+                upstream.map(|to| to.with(vec![to.value])),
+                SettingName::CacheUpstream,
+            ));
             is_hidden |= block.zones.iter().any(|zone| reader.is_placeholder(zone));
             // A cache that sends every name to CoreDNS needs no zone for the cluster.
             is_hidden |= block.is_root() && block.arguments("force_tcp").is_some();
@@ -124,8 +124,8 @@ pub fn read(reader: &mut Reader, excerpt: &Excerpt) {
                 .extend(domains(zones).into_iter().chain(alias));
         }
     }
-    reader.claims.domain_echoes.extend(Echo::of(
+    reader.claims.cluster_domain_settings.extend(ComponentSetting::of(
         served.filter(|_| !is_hidden),
-        if is_cache { Echoed::CacheZone } else { Echoed::CoreDnsZone },
+        if is_cache { SettingName::CacheZone } else { SettingName::CoreDnsZone },
     ));
 }

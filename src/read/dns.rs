@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use super::{FileKind, Reader};
-use crate::claims::{Claim, Echo, Echoed, Network, NetworkKind, Resolver};
+use crate::claims::{Claim, ComponentSetting, Network, NetworkKind, Resolver, SettingName};
 use crate::source::Excerpt;
 use crate::values::{DnsName, FromText};
 
@@ -40,11 +40,17 @@ pub fn read_resolv_conf(reader: &mut Reader, excerpt: &Excerpt) {
     match resolver.nameservers.first().filter(|_| is_of_pod) {
         Some(first) => {
             let servers = first.with(resolver.nameservers.iter().map(|server| server.value).collect());
-            reader.claims.dns_echoes.push(Echo { claim: servers, setting: Echoed::PodNameserver });
+            reader
+                .claims
+                .cluster_dns_settings
+                .push(ComponentSetting { claim: servers, setting: SettingName::PodNameserver });
             let domain = resolver.search.first().and_then(|first| {
                 Some(first.with(vec![DnsName::from_text(first.value.split_once(".svc.")?.1).ok()?]))
             });
-            reader.claims.domain_echoes.extend(Echo::of(domain, Echoed::PodSearch));
+            reader
+                .claims
+                .cluster_domain_settings
+                .extend(ComponentSetting::of(domain, SettingName::PodSearch));
             reader.claims.pod_searches.extend(resolver.search.into_iter().skip(3));
         }
         None => reader.claims.resolvers.push(resolver),

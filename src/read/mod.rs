@@ -5,7 +5,7 @@ mod corefile;
 mod dns;
 mod flags;
 mod fragments;
-mod hosted;
+mod host_names;
 mod hosts;
 pub mod kubeadm;
 mod objects;

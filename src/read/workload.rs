@@ -4,9 +4,10 @@ use std::net::IpAddr;
 
 use super::cni::{calico, cilium, flannel};
 use super::flags::{Flags, NamedValues, Word};
-use super::{FileKind, Reader, fragments, hosted, kubeadm};
+use super::{FileKind, Reader, fragments, host_names, kubeadm};
 use crate::claims::{
-    CalicoFeature, Claim, ConfigHost, DnsPolicy, Echo, Echoed, Os, Service, Setting, Workload,
+    CalicoFeature, Claim, ComponentSetting, ConfigHost, DnsPolicy, Os, Service, Setting, SettingName,
+    Workload,
 };
 use crate::releases::kubernetes::STOCK_DNS;
 use crate::source::Span;
@@ -119,8 +120,8 @@ pub fn read(reader: &mut Reader, kind: &str, root: &Node) {
     {
         reader
             .claims
-            .dns_echoes
-            .extend(Echo::of(Some(server.with(vec![server.value])), Echoed::PodDnsConfig));
+            .cluster_dns_settings
+            .extend(ComponentSetting::of(Some(server.with(vec![server.value])), SettingName::PodDnsConfig));
     }
     reader.claims.workloads.push(workload);
 }
@@ -189,10 +190,10 @@ fn read_component(reader: &mut Reader, container: Field, at: Span) {
 /// The host names in a container's environment and arguments.
 fn dialled(container: Field) -> Vec<Claim<String>> {
     let in_variable = |variable: Field| {
-        Some(hosted::in_variable(variable.get("name").text()?, &Word::of(variable.get("value").node()?)?))
+        Some(host_names::in_variable(variable.get("name").text()?, &Word::of(variable.get("value").node()?)?))
     };
     let in_variables = container.get("env").items().filter_map(in_variable).flatten();
-    in_variables.chain(hosted::in_arguments(&words(container))).collect()
+    in_variables.chain(host_names::in_arguments(&words(container))).collect()
 }
 
 fn config_maps(container: Field) -> Vec<(String, Option<String>)> {
@@ -210,10 +211,10 @@ pub fn read_config_map(reader: &mut Reader, name: &str, root: &Node) {
     for entry in root.at("data").entries() {
         let hosts = match entry.node.text() {
             Some(text) if !text.contains('\n') => {
-                Word::of(&entry.node).map(|value| hosted::in_variable(&entry.key, &value))
+                Word::of(&entry.node).map(|value| host_names::in_variable(&entry.key, &value))
             }
             Some(text) if text.contains(".svc.") => {
-                reader.embedded(entry.field(), |_, file| hosted::in_file(file))
+                reader.embedded(entry.field(), |_, file| host_names::in_file(file))
             }
             _ => None,
         };
@@ -236,10 +237,10 @@ pub fn read_service(reader: &mut Reader, root: &Node) {
             .lenient::<IpAddr>(root.at("spec.clusterIPs").items().next().unwrap_or(Field::Unknown))
             .into_claim();
         for address in cluster_ip.into_iter().chain(repeated) {
-            reader
-                .claims
-                .dns_echoes
-                .extend(Echo::of(Some(address.with(vec![address.value])), Echoed::DnsService));
+            reader.claims.cluster_dns_settings.extend(ComponentSetting::of(
+                Some(address.with(vec![address.value])),
+                SettingName::DnsService,
+            ));
         }
         return;
     }

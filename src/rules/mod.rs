@@ -14,7 +14,7 @@ pub use input::{INVALID_SETTINGS, UNUSED_SUPPRESSION};
 pub use rule::Rule;
 
 use crate::finding::Finding;
-use crate::model::{Lack, Model};
+use crate::model::{MissingFact, Model};
 use crate::values::closest;
 
 /// What nearly every rule needs.
@@ -27,7 +27,7 @@ mod prelude {
     pub use super::rule::*;
     pub use crate::claims::*;
     pub use crate::finding::{Finding, Fix, Origin, Severity, listed};
-    pub use crate::model::{Allocator, Lack, Model};
+    pub use crate::model::{Allocator, MissingFact, Model};
     pub use crate::releases::cni::CniKind;
     pub use crate::releases::kubernetes;
     pub use crate::values::*;
@@ -60,7 +60,7 @@ pub fn find(name: &str) -> Result<&'static Rule, String> {
 }
 
 /// Runs every rule. Gives the findings, and the rules that lacked a fact.
-pub fn run(model: &Model) -> (Vec<Finding>, Vec<(Lack, &'static str)>) {
+pub fn run(model: &Model) -> (Vec<Finding>, Vec<(MissingFact, &'static str)>) {
     let (mut findings, mut skipped) = (Vec::new(), Vec::new());
     for rule in all() {
         let (found, checked) = rule.run(model);

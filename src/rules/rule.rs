@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use crate::claims::Defect;
 use crate::finding::{Finding, Severity};
-use crate::model::{Lack, Model};
+use crate::model::{MissingFact, Model};
 
 /// `Err` if a fact that the rule needs is unknown.
-pub type Checked = Result<(), Lack>;
+pub type Checked = Result<(), MissingFact>;
 
 pub struct Rule {
     pub name: &'static str,

@@ -3,8 +3,8 @@
 use ipnet::IpNet;
 
 use crate::claims::{
-    CalicoFeature, CalicoForm, CalicoInstall, CalicoPool, Claim, Defect, Dial, Echo, Echoed, Setting,
-    Transport,
+    CalicoFeature, CalicoForm, CalicoInstall, CalicoPool, Claim, ComponentSetting, Defect, Dial, Setting,
+    SettingName, Transport,
 };
 use crate::finding::{Finding, Origin};
 use crate::read::flags::NamedValues;
@@ -63,8 +63,8 @@ pub fn read_installation(reader: &mut Reader, spec: Field, at: Span) {
     };
     reader
         .claims
-        .service_echoes
-        .extend(Echo::of(install.service_ranges.claim().cloned(), Echoed::CalicoServices));
+        .service_range_settings
+        .extend(ComponentSetting::of(install.service_ranges.claim().cloned(), SettingName::CalicoServices));
     reader.claims.calico_installs.push(install);
     super::read_mtu(reader, CniKind::Calico, network.get("mtu"));
     feature(reader, network.get("linuxDataplane"), "BPF", CalicoFeature::Ebpf);

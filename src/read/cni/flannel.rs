@@ -1,6 +1,6 @@
 //! flannel: `net-conf.json`, flanneld's flags and the chart's values.
 
-use crate::claims::{Claim, Defect, Echo, Echoed, FlannelNet, Setting, Transport};
+use crate::claims::{Claim, ComponentSetting, Defect, FlannelNet, Setting, SettingName, Transport};
 use crate::finding::Finding;
 use crate::read::flags::{Flags, NamedValues, Word};
 use crate::read::{FileKind, Reader};
@@ -64,7 +64,10 @@ pub fn read_net_conf(reader: &mut Reader, root: &Node, is_for_windows: bool) {
             Some(Transport::Vxlan) => format!("flannel.{}", net.vni.value().unwrap_or(&4096)),
             _ => "cbr0".to_owned(),
         };
-        reader.claims.hns_names.extend(Echo::of(name.or_default(default, "flannel"), Echoed::FlannelNetwork));
+        reader
+            .claims
+            .hns_names
+            .extend(ComponentSetting::of(name.or_default(default, "flannel"), SettingName::FlannelNetwork));
     }
     if let Some(length) =
         get("SubnetLen").place().filter(|_| get("SubnetLen").is_present() && reader.depth > 0)
@@ -101,7 +104,10 @@ pub fn read_environment(reader: &mut Reader, excerpt: &Excerpt) {
     for value in values.filter(|_| excerpt.text.contains("FLANNEL_SUBNET=")) {
         let network = Ranges::read(value).ok().map(|network| Claim::new(network, excerpt.span_of(value)));
         reader.saw(FileKind::CommandOutput);
-        reader.claims.pod_echoes.extend(Echo::of(network, Echoed::FlannelEnvironment));
+        reader
+            .claims
+            .pod_range_settings
+            .extend(ComponentSetting::of(network, SettingName::FlannelEnvironment));
     }
 }
 

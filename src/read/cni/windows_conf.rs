@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use crate::claims::{Claim, Defect, Echo, Echoed, WindowsConf, WindowsPlugin};
+use crate::claims::{Claim, ComponentSetting, Defect, SettingName, WindowsConf, WindowsPlugin};
 use crate::finding::{Finding, Origin};
 use crate::read::Reader;
 use crate::tree::{Field, Node};
@@ -63,10 +63,13 @@ pub fn read(reader: &mut Reader, root: &Node, outer: Field) -> Option<WindowsCon
         plugin,
     };
     if !conf.takes_runtime_dns {
-        reader.claims.dns_echoes.extend(Echo::of(conf.nameservers.claim().cloned(), Echoed::ConfNameserver));
+        reader
+            .claims
+            .cluster_dns_settings
+            .extend(ComponentSetting::of(conf.nameservers.claim().cloned(), SettingName::ConfNameserver));
     }
     let name = reader.lenient(root.at("name")).into_claim();
-    reader.claims.hns_names.extend(Echo::of(name, Echoed::ConfName));
+    reader.claims.hns_names.extend(ComponentSetting::of(name, SettingName::ConfName));
     report_dialect(reader, root, inner, &conf);
     Some(conf)
 }

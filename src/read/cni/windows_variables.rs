@@ -1,6 +1,6 @@
 //! The variables and settings files from which Windows set-up scripts take the cluster's ranges.
 
-use crate::claims::{Echo, Echoed};
+use crate::claims::{ComponentSetting, SettingName};
 use crate::read::Reader;
 use crate::tree::{Field, Node};
 
@@ -13,9 +13,12 @@ pub fn read(reader: &mut Reader, variables: Field) -> bool {
     // Calico takes the network's name as a pattern.
     let network = reader.lenient::<String>(network).into_claim().filter(|name| !name.value.contains('*'));
     let (services, dns) = (reader.claim(services), reader.claim(dns));
-    reader.claims.service_echoes.extend(Echo::of(services, Echoed::CalicoVariableServices));
-    reader.claims.dns_echoes.extend(Echo::of(dns, Echoed::CalicoVariableDns));
-    reader.claims.hns_names.extend(Echo::of(network, Echoed::NetworkVariable));
+    reader
+        .claims
+        .service_range_settings
+        .extend(ComponentSetting::of(services, SettingName::CalicoVariableServices));
+    reader.claims.cluster_dns_settings.extend(ComponentSetting::of(dns, SettingName::CalicoVariableDns));
+    reader.claims.hns_names.extend(ComponentSetting::of(network, SettingName::NetworkVariable));
     reader.claims.windows_signs.push(first.span.into());
     true
 }
@@ -29,8 +32,11 @@ pub fn read_kube_cluster(reader: &mut Reader, root: &Node) -> bool {
     let (pods, services) =
         (reader.claim(network.get("ClusterCidr")), reader.claim(network.get("ServiceCidr")));
     reader.saw(crate::read::FileKind::HostConfig);
-    reader.claims.pod_echoes.extend(Echo::of(pods, Echoed::KubeClusterPods));
-    reader.claims.service_echoes.extend(Echo::of(services, Echoed::KubeClusterServices));
+    reader.claims.pod_range_settings.extend(ComponentSetting::of(pods, SettingName::KubeClusterPods));
+    reader
+        .claims
+        .service_range_settings
+        .extend(ComponentSetting::of(services, SettingName::KubeClusterServices));
     reader.claims.windows_signs.push(at.span.into());
     true
 }

@@ -1,6 +1,8 @@
 //! The kubelet and kube-proxy: their configuration documents and their flags.
 
-use crate::claims::{Claim, Defect, Echo, Echoed, EtcdMember, Kubelet, Network, NetworkKind, WindowsProxy};
+use crate::claims::{
+    Claim, ComponentSetting, Defect, EtcdMember, Kubelet, Network, NetworkKind, SettingName, WindowsProxy,
+};
 use crate::read::flags::NamedValues;
 use crate::read::{FileKind, Reader};
 use crate::tree::{Field, Node};
@@ -15,7 +17,14 @@ pub fn read_kubelet(reader: &mut Reader, root: &Node, stands_alone: bool) {
         || root.at("containerRuntimeEndpoint").text().is_some_and(|socket| socket.starts_with("npipe:"));
     let keys = ["clusterDNS", "clusterDomain", "resolvConf", "maxPods", "podCIDR"].map(|key| root.at(key));
     let expands = reader.is_true(root.at("featureGates.ExpandedDNSConfig"));
-    kubelet(reader, keys, [Echoed::KubeletDns, Echoed::KubeletDomain], is_for_windows, expands, stands_alone);
+    kubelet(
+        reader,
+        keys,
+        [SettingName::KubeletDns, SettingName::KubeletDomain],
+        is_for_windows,
+        expands,
+        stands_alone,
+    );
 }
 
 pub fn read_kubelet_flags(reader: &mut Reader, flags: &NamedValues, is_for_windows: bool) {
@@ -28,9 +37,9 @@ pub fn read_kubelet_flags(reader: &mut Reader, flags: &NamedValues, is_for_windo
             reader,
             keys,
             if is_for_windows {
-                [Echoed::WindowsDnsFlag, Echoed::WindowsDomainFlag]
+                [SettingName::WindowsDnsFlag, SettingName::WindowsDomainFlag]
             } else {
-                [Echoed::KubeletDnsFlag, Echoed::KubeletDomainFlag]
+                [SettingName::KubeletDnsFlag, SettingName::KubeletDomainFlag]
             },
             is_for_windows,
             expands,
@@ -42,7 +51,7 @@ pub fn read_kubelet_flags(reader: &mut Reader, flags: &NamedValues, is_for_windo
 fn kubelet(
     reader: &mut Reader,
     keys: [Field; 5],
-    names: [Echoed; 2],
+    names: [SettingName; 2],
     is_for_windows: bool,
     expands_search_list: bool,
     is_final: bool,
@@ -51,8 +60,8 @@ fn kubelet(
     // A list of one is placed at its item, which is what a fix must replace.
     let dns = if dns.is_complete() && dns.items().count() == 1 { dns.item(0) } else { dns };
     let (dns, domain) = (reader.claim(dns), reader.lenient(domain).into_claim());
-    reader.claims.dns_echoes.extend(Echo::of(dns, names[0]));
-    reader.claims.domain_echoes.extend(Echo::of(domain, names[1]));
+    reader.claims.cluster_dns_settings.extend(ComponentSetting::of(dns, names[0]));
+    reader.claims.cluster_domain_settings.extend(ComponentSetting::of(domain, names[1]));
     let kubelet = Kubelet {
         is_for_windows,
         is_final,
@@ -101,14 +110,17 @@ pub fn read_component_flags(reader: &mut Reader, program: &str, flags: &NamedVal
                 .claims
                 .networks
                 .extend(own.map(|own| Network::address(&own, NetworkKind::Server("the API server"))));
-            let services =
-                Echo::of(reader.claim(flags.get("service-cluster-ip-range")), Echoed::ApiServerRange)?;
-            reader.claims.service_echoes.push(services);
+            let services = ComponentSetting::of(
+                reader.claim(flags.get("service-cluster-ip-range")),
+                SettingName::ApiServerRange,
+            )?;
+            reader.claims.service_range_settings.push(services);
             Some(FileKind::Workload)
         }
         "kube-controller-manager" if reader.is_true(flags.get("allocate-node-cidrs")) => {
-            let pods = Echo::of(reader.claim(flags.get("cluster-cidr")), Echoed::ControllerRange)?;
-            reader.claims.pod_echoes.push(pods);
+            let pods =
+                ComponentSetting::of(reader.claim(flags.get("cluster-cidr")), SettingName::ControllerRange)?;
+            reader.claims.pod_range_settings.push(pods);
             Some(FileKind::Workload)
         }
         // Every controller manager has a kubeconfig, so a list without one was cut short.
@@ -142,7 +154,7 @@ pub fn read_component_flags(reader: &mut Reader, program: &str, flags: &NamedVal
 
 pub fn read_proxy(reader: &mut Reader, root: &Node) {
     let range = reader.claim(root.at("clusterCIDR"));
-    reader.claims.pod_echoes.extend(Echo::of(range, Echoed::ProxyRange));
+    reader.claims.pod_range_settings.extend(ComponentSetting::of(range, SettingName::ProxyRange));
     let mode = reader.checked(root.at("mode"), Defect::InvalidValue, |mode| match mode {
         "userspace" | "kernelspace" => Ok(None),
         _ => mode
@@ -164,7 +176,7 @@ pub fn read_proxy(reader: &mut Reader, root: &Node) {
 
 pub fn read_proxy_flags(reader: &mut Reader, flags: &NamedValues) {
     let range = reader.claim(flags.get("cluster-cidr"));
-    reader.claims.pod_echoes.extend(Echo::of(range, Echoed::ProxyRangeFlag));
+    reader.claims.pod_range_settings.extend(ComponentSetting::of(range, SettingName::ProxyRangeFlag));
     if flags.get("proxy-mode").text() == Some("kernelspace") {
         let gates = reader.lenient::<String>(flags.get("feature-gates")).into_claim();
         let disabled = |gate: &str| {
@@ -185,6 +197,6 @@ pub fn read_proxy_flags(reader: &mut Reader, flags: &NamedValues) {
 
 fn windows_proxy(reader: &mut Reader, network_name: Field, proxy: WindowsProxy) {
     let name = reader.lenient(network_name).into_claim();
-    reader.claims.hns_names.extend(Echo::of(name, Echoed::ProxyNetwork));
+    reader.claims.hns_names.extend(ComponentSetting::of(name, SettingName::ProxyNetwork));
     reader.claims.windows_proxies.push(proxy);
 }

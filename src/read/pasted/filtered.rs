@@ -1,6 +1,6 @@
 //! Ranges that `grep` or a JSONPath has cut out of an object, so that only the command says what they are.
 
-use crate::claims::{Claim, Echo, Echoed};
+use crate::claims::{Claim, ComponentSetting, SettingName};
 use crate::read::{FileKind, Reader};
 use crate::source::Excerpt;
 use crate::values::{FromText, Ranges};
@@ -30,12 +30,14 @@ fn read_flags(reader: &mut Reader, excerpt: &Excerpt) {
         let Some((name, value)) = flag.trim_matches(['"', ',']).split_once('=') else { continue };
         let Ok(ranges) = Ranges::from_text(value) else { continue };
         let (echoes, setting) = match name {
-            "--cluster-cidr" => (&mut reader.claims.pod_echoes, Echoed::ControllerRange),
-            "--service-cluster-ip-range" => (&mut reader.claims.service_echoes, Echoed::ApiServerRange),
+            "--cluster-cidr" => (&mut reader.claims.pod_range_settings, SettingName::ControllerRange),
+            "--service-cluster-ip-range" => {
+                (&mut reader.claims.service_range_settings, SettingName::ApiServerRange)
+            }
             _ => continue,
         };
         if !echoes.iter().any(|echo| echo.setting == setting) {
-            echoes.push(Echo { claim: Claim::new(ranges, excerpt.span_of(value)), setting });
+            echoes.push(ComponentSetting { claim: Claim::new(ranges, excerpt.span_of(value)), setting });
         }
         reader.saw(FileKind::CommandOutput);
     }

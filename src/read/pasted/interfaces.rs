@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use crate::claims::{Claim, Echo, Echoed, HostView, Interface, Network, NetworkKind};
+use crate::claims::{Claim, ComponentSetting, HostView, Interface, Network, NetworkKind, SettingName};
 use crate::read::{FileKind, Reader};
 use crate::source::Excerpt;
 
@@ -107,9 +107,9 @@ fn read_ipconfig(reader: &mut Reader, excerpt: &Excerpt, host: &mut HostView) {
             }
             "DNS Servers" if is_pod => {
                 reader.saw(FileKind::CommandOutput);
-                reader.claims.dns_echoes.push(Echo {
+                reader.claims.cluster_dns_settings.push(ComponentSetting {
                     claim: parsed.with(vec![parsed.value]),
-                    setting: Echoed::WindowsPodNameserver,
+                    setting: SettingName::WindowsPodNameserver,
                 });
             }
             "DNS Servers" => reader.claims.networks.push(Network::address(&parsed, NetworkKind::Nameserver)),

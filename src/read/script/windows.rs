@@ -3,7 +3,8 @@
 use super::binding::{bind, matches};
 use super::powershell::{self, Argument};
 use crate::claims::{
-    Claim, Defect, Echo, Echoed, Mention, NodeClaim, Os, ScriptKind, Transport, WindowsScript,
+    Claim, ComponentSetting, Defect, Mention, NodeClaim, Os, ScriptKind, SettingName, Transport,
+    WindowsScript,
 };
 use crate::finding::Finding;
 use crate::read::cni::flannel::STOCK_NETWORK;
@@ -155,10 +156,10 @@ fn read_service(reader: &mut Reader, command: &[Argument]) {
         kubeadm::read_kubelet_flags(reader, &NamedValues(flags.map.field()), true);
         let pause = reader.lenient(flags.get("pod-infra-container-image")).into_claim();
         reader.claims.pause_images.extend(pause);
-        reader.claims.windows_names.extend(Echo::of(name, Echoed::KubeletName));
+        reader.claims.windows_names.extend(ComponentSetting::of(name, SettingName::KubeletName));
     } else {
         kubeadm::read_proxy_flags(reader, &NamedValues(flags.map.field()));
-        reader.claims.windows_names.extend(Echo::of(name, Echoed::ProxyName));
+        reader.claims.windows_names.extend(ComponentSetting::of(name, SettingName::ProxyName));
     }
 }
 
@@ -193,9 +194,9 @@ fn read_flannel_start(reader: &mut Reader, arguments: &[Argument], at: Span) {
     let pods = given_or(reader, bound.at("ClusterCIDR"), STOCK_NETWORK, script);
     let services = given_or(reader, bound.at("ServiceCIDR"), STOCK_SERVICES, script);
     let dns = given_or(reader, bound.at("KubeDnsServiceIP"), STOCK_DNS, script);
-    reader.claims.pod_echoes.extend(Echo::of(pods, Echoed::StartPods));
-    reader.claims.service_echoes.extend(Echo::of(services, Echoed::StartServices));
-    reader.claims.dns_echoes.extend(Echo::of(dns, Echoed::StartDns));
+    reader.claims.pod_range_settings.extend(ComponentSetting::of(pods, SettingName::StartPods));
+    reader.claims.service_range_settings.extend(ComponentSetting::of(services, SettingName::StartServices));
+    reader.claims.cluster_dns_settings.extend(ComponentSetting::of(dns, SettingName::StartDns));
     let management_ip = reader.claim(bound.at("ManagementIP"));
     let node = NodeClaim { addresses: management_ip.iter().cloned().collect(), ..windows_node(reader, at) };
     reader.claims.nodes.push(node);
@@ -215,8 +216,11 @@ fn read_calico_install(reader: &mut Reader, arguments: &[Argument], at: Span) {
     let bound = bind(reader, arguments, at, &CALICO_INSTALL);
     let services = given_or(reader, bound.at("ServiceCidr"), STOCK_SERVICES, script);
     let dns = given_or(reader, bound.at("DNSServerIPs"), STOCK_DNS, script);
-    reader.claims.service_echoes.extend(Echo::of(services, Echoed::CalicoScriptServices));
-    reader.claims.dns_echoes.extend(Echo::of(dns, Echoed::CalicoScriptDns));
+    reader
+        .claims
+        .service_range_settings
+        .extend(ComponentSetting::of(services, SettingName::CalicoScriptServices));
+    reader.claims.cluster_dns_settings.extend(ComponentSetting::of(dns, SettingName::CalicoScriptDns));
     let node = NodeClaim {
         kubelet: reader.lenient(bound.at("KubeVersion")).into_claim(),
         ..windows_node(reader, at)
@@ -253,8 +257,8 @@ fn read_named(reader: &mut Reader, arguments: &[Argument], at: Span) {
         (reader.claim(given("ClusterCIDR").field()), reader.claim(given("ServiceCIDR").field()));
     let (dns, network) =
         (reader.claim(given("KubeDnsServiceIP").field()), reader.claim(given("NetworkName").field()));
-    reader.claims.pod_echoes.extend(Echo::of(pods, Echoed::ScriptPods));
-    reader.claims.service_echoes.extend(Echo::of(services, Echoed::ScriptServices));
-    reader.claims.dns_echoes.extend(Echo::of(dns, Echoed::ScriptDns));
-    reader.claims.hns_names.extend(Echo::of(network, Echoed::ScriptNetwork));
+    reader.claims.pod_range_settings.extend(ComponentSetting::of(pods, SettingName::ScriptPods));
+    reader.claims.service_range_settings.extend(ComponentSetting::of(services, SettingName::ScriptServices));
+    reader.claims.cluster_dns_settings.extend(ComponentSetting::of(dns, SettingName::ScriptDns));
+    reader.claims.hns_names.extend(ComponentSetting::of(network, SettingName::ScriptNetwork));
 }

@@ -16,7 +16,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    model.pools.first().ok_or(Lack::PodRange)?;
+    model.pools.first().ok_or(MissingFact::PodRange)?;
     for (pool, block) in model.pools.iter().filter_map(|pool| Some((pool, pool.block.as_ref()?))) {
         let Some(size) = pool
             .range

@@ -21,8 +21,8 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     found.extend(model.all(|claims| &claims.nodes).filter_map(|node| node_ip(model, node)));
-    let config = model.config().ok_or(Lack::Kubeadm)?;
-    let services = model.services.as_ref().ok_or(Lack::ServiceRange)?;
+    let config = model.config().ok_or(MissingFact::Kubeadm)?;
+    let services = model.services.as_ref().ok_or(MissingFact::ServiceRange)?;
     for ranges in [model.pods.claim(), Some(services)].into_iter().flatten() {
         if !ranges.value.iter().map(|range| range.family()).all_unique() {
             found.push(

@@ -60,7 +60,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             .flat_map(FlannelNet::networks)
             .filter_map(|network| beyond_pods(model, network)),
     );
-    model.networks.first().ok_or(Lack::Networks)?;
+    model.networks.first().ok_or(MissingFact::Networks)?;
     for own in &ranges {
         let networks: Vec<&Network> = clash::networks(model, own).collect();
         if !networks.is_empty() {

@@ -24,7 +24,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let ranges = model.ranges()?;
     let addresses =
         model.nodes.iter().flat_map(|node| node.all_addresses().map(move |address| (node, address)));
-    addresses.clone().next().ok_or(Lack::Nodes)?;
+    addresses.clone().next().ok_or(MissingFact::Nodes)?;
     for own in ranges.iter().filter(|own| !own.pool.is_some_and(|pool| pool.avoids_hosts)) {
         // The rule about networks reports a node's whole network, and that is the same mistake.
         let reported: Vec<IpNet> = clash::networks(model, own).map(|network| network.range.value).collect();

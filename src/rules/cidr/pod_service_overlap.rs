@@ -20,9 +20,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let services = model.services.as_ref().ok_or(Lack::ServiceRange)?;
+    let services = model.services.as_ref().ok_or(MissingFact::ServiceRange)?;
     let ranges = model.ranges()?;
-    model.pools.first().ok_or(Lack::PodRange)?;
+    model.pools.first().ok_or(MissingFact::PodRange)?;
     for (own, pool) in ranges.iter().filter_map(|own| Some((own, own.pool?))) {
         let pods = pool.range.value;
         let Some(service) = services.value.iter().find(|service| service.overlaps(&pods)) else { continue };

@@ -32,7 +32,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         }
     }
     if let Some(services) = &model.services {
-        for echo in model.all(|claims| &claims.service_echoes) {
+        for echo in model.all(|claims| &claims.service_range_settings) {
             if !echo.claim.value.iter().all(|range| services.value.trunc().iter().contains(&range.trunc())) {
                 found.push(mismatch(
                     Severity::Error,
@@ -43,9 +43,9 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             }
         }
     }
-    let first_pool = model.pools.first().ok_or(Lack::PodRange)?;
+    let first_pool = model.pools.first().ok_or(MissingFact::PodRange)?;
     found.extend(stale_bridge(model));
-    for echo in model.all(|claims| &claims.pod_echoes) {
+    for echo in model.all(|claims| &claims.pod_range_settings) {
         // Where it repeats podSubnet, the fault is the CNI's pool, which another rule reports.
         // Likewise where flanneld only wrote down the network that it was given.
         let is_flannels = model
@@ -69,10 +69,10 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         if let Some(pool) = uncovered {
             let severity = if matches!(
                 echo.setting,
-                Echoed::ProxyRange
-                    | Echoed::ProxyRangeFlag
-                    | Echoed::ControllerRange
-                    | Echoed::FlannelEnvironment
+                SettingName::ProxyRange
+                    | SettingName::ProxyRangeFlag
+                    | SettingName::ControllerRange
+                    | SettingName::FlannelEnvironment
             ) {
                 Severity::Warning
             } else {
@@ -110,7 +110,12 @@ fn stale_bridge(model: &Model) -> Option<Finding> {
     )
 }
 
-fn mismatch(severity: Severity, echo: &Echo<Ranges>, what: &str, right: &Claim<String>) -> Finding {
+fn mismatch(
+    severity: Severity,
+    echo: &ComponentSetting<Ranges>,
+    what: &str,
+    right: &Claim<String>,
+) -> Finding {
     Finding::new(
         severity,
         format!("{} is {}, not the cluster's {what} range {}", echo.setting, echo.claim.value, right.value),
@@ -118,7 +123,7 @@ fn mismatch(severity: Severity, echo: &Echo<Ranges>, what: &str, right: &Claim<S
     .label(&echo.claim, format!("takes {} for the {what} range", echo.claim.value))
     .label(right, format!("the cluster's {what} range"))
     .help(match echo.setting {
-        Echoed::FlannelEnvironment => {
+        SettingName::FlannelEnvironment => {
             format!("set Network to {} in flannel's net-conf.json, and restart its pods", right.value)
         }
         setting => format!("set {setting} to {}", right.value),

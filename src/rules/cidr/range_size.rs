@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let config = model.config().ok_or(Lack::Kubeadm)?;
+    let config = model.config().ok_or(MissingFact::Kubeadm)?;
     if let Some(services) = &model.services {
         for range in services.value.iter() {
             let bits = range.max_prefix_len();

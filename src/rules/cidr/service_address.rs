@@ -27,7 +27,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         .all(|claims| &claims.services)
         .filter_map(|service| Some((service, service.cluster_ip.as_ref()?)))
     {
-        let services = model.services.as_ref().ok_or(Lack::ServiceRange)?;
+        let services = model.services.as_ref().ok_or(MissingFact::ServiceRange)?;
         if !services.value.covers(&address.value.into()) {
             let message = format!(
                 "Service {} asks for {}, outside the service range {}",

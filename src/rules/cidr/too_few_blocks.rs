@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    model.pools.first().ok_or(Lack::PodRange)?;
+    model.pools.first().ok_or(MissingFact::PodRange)?;
     let nodes = model.node_count();
     let ranges = model.ranges()?;
     let is_listed = model

@@ -31,7 +31,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         .filter_map(|confs| confs.first());
     let subnets = used.flat_map(|conf| &conf.subnets).collect_vec();
     for subnet in &subnets {
-        let pods = model.pods.claim().ok_or(Lack::PodRange)?;
+        let pods = model.pods.claim().ok_or(MissingFact::PodRange)?;
         let Some(range) = pods.value.of(subnet.value.family()) else { continue };
         let finding = if !range.contains(&subnet.value) {
             Finding::warning(format!(

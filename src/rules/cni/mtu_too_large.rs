@@ -53,7 +53,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 finding.label(&mtu.bytes, "too small").help("use a link with a larger MTU, or no tunnel"),
             );
         }
-        let link = link_mtu(model).ok_or(Lack::Networks)?;
+        let link = link_mtu(model).ok_or(MissingFact::Networks)?;
         if mtu.bytes.value.saturating_add(added) > link.value {
             let with = if added > 0 { format!(" plus {added} bytes of tunnel") } else { String::new() };
             let message =

@@ -22,7 +22,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    model.cnis().next().ok_or(Lack::Cni)?;
+    model.cnis().next().ok_or(MissingFact::Cni)?;
     for (cni, transport) in model.transports() {
         let (needs_one_segment, is_certain) = match (cni, transport.value) {
             (_, Transport::HostGateway | Transport::DirectRoutes) => (true, true),
@@ -41,7 +41,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             );
             continue;
         }
-        model.segments().next().ok_or(Lack::Networks)?;
+        model.segments().next().ok_or(MissingFact::Networks)?;
         let name = if cni == CniKind::Calico && transport.value == Transport::Routed {
             "Calico without encapsulation".to_owned()
         } else {

@@ -39,9 +39,9 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         || model.all(|claims| &claims.block_patches).next().is_some();
     let Some(config) = model.config() else {
         found.extend(block_user.filter(|_| !has_blocks).and_then(|user| idle_allocator(model, user)));
-        return Err(Lack::Kubeadm);
+        return Err(MissingFact::Kubeadm);
     };
-    model.cnis().next().ok_or(Lack::Cni)?;
+    model.cnis().next().ok_or(MissingFact::Cni)?;
     let operator = installs()
         .find(|install| install.form == CalicoForm::Operator)
         .map(|install| ("Calico's operator", install.at.into()));

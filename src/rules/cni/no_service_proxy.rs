@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let Some(off) = model.without_kube_proxy() else { return Ok(()) };
-    model.cnis().next().ok_or(Lack::Cni)?;
+    model.cnis().next().ok_or(MissingFact::Cni)?;
     // A spec shows everything. Other files may leave out a kube-proxy that is installed some other way.
     let is_spec = model.config().is_some_and(|config| config.form == Form::Spec);
     let mut report = |message: &str, place: Origin, help: &str| {

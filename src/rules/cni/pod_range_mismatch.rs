@@ -25,11 +25,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    model.cnis().next().ok_or(Lack::Cni)?;
+    model.cnis().next().ok_or(MissingFact::Cni)?;
     let Some(pods) = model.pods.claim() else {
         found.extend(between_flannels(model));
         found.extend(stray_block(model));
-        return model.pods.omitted().map(drop).ok_or(Lack::PodRange);
+        return model.pods.omitted().map(drop).ok_or(MissingFact::PodRange);
     };
     for net in model.all(|claims| &claims.flannel_nets) {
         found.extend(Family::BOTH.into_iter().filter_map(|family| flannel(model, net, family, pods)));

@@ -31,8 +31,8 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         model.all(|claims| &claims.calico_installs).filter_map(|install| install.address_detection.claim());
     found.extend(methods.filter_map(|method| unmatched(model, method)));
     for host in model.all(|claims| &claims.hosts) {
-        let Some(detour) = model.detour(host) else { continue };
-        let (default, right) = (&detour.default, detour.device);
+        let Some(multi_homed) = model.multi_homed(host) else { continue };
+        let (default, right) = (&multi_homed.default, multi_homed.device);
         let report = |cni: &str, place: Origin, is_certain: bool, help: String| {
             let message = format!("{cni} takes {}, and the nodes talk on {right}", default.value);
             let finding = if is_certain {
@@ -50,12 +50,12 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 |name: &String| host.default_routes().any(|route| route.device.as_ref() == Some(name));
             if let Some(place) = interface
                 .place()
-                .filter(|_| interface.value().is_none_or(|name| detour.is_shared && is_default(name)))
+                .filter(|_| interface.value().is_none_or(|name| multi_homed.is_shared && is_default(name)))
             {
                 found.push(report(
                     "flannel",
                     place,
-                    detour.is_shared,
+                    multi_homed.is_shared,
                     format!("give flanneld the argument --iface={right}"),
                 ));
             }
@@ -76,7 +76,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             }
             _ => false,
         };
-        for method in detections.filter(picks_default).filter(|_| detour.is_shared) {
+        for method in detections.filter(picks_default).filter(|_| multi_homed.is_shared) {
             found.push(report(
                 "Calico",
                 method.origin,
@@ -84,7 +84,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 format!("set its address detection to interface {right}"),
             ));
         }
-        for place in undirected.filter(|_| detour.is_shared) {
+        for place in undirected.filter(|_| multi_homed.is_shared) {
             found.push(report(
                 "Calico likely",
                 place.into(),

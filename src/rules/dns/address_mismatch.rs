@@ -23,15 +23,15 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let echoes = model.echoes(|claims| &claims.dns_echoes);
-    let is_service = |echo: &&Echo<Vec<IpAddr>>| echo.setting == Echoed::DnsService;
+    let echoes = model.echoes(|claims| &claims.cluster_dns_settings);
+    let is_service = |echo: &&ComponentSetting<Vec<IpAddr>>| echo.setting == SettingName::DnsService;
     let is_in_range =
         |address: &IpAddr| model.services.as_ref().is_none_or(|range| range.value.covers(&(*address).into()));
     // The Service itself knows better than the range from which kubeadm derives it.
     let shown = echoes.clone().filter(is_service).find_map(|echo| {
         Some(echo.claim.with(*echo.claim.value.first().filter(|address| is_in_range(address))?))
     });
-    let right = shown.or_else(|| model.dns_address()).ok_or(Lack::ServiceRange)?;
+    let right = shown.or_else(|| model.dns_address()).ok_or(MissingFact::ServiceRange)?;
     let other_services =
         model.all(|claims| &claims.services).filter_map(|service| service.cluster_ip.as_ref());
     let caches = model.all(|claims| &claims.dns_caches).map(|address| address.value);
@@ -72,7 +72,8 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         let finding = finding
             .label(&echo.claim, format!("pods ask {given}"))
             .label(right, format!("puts the cluster's DNS at {}", right.value));
-        let setting = if echo.setting == Echoed::PodNameserver { Echoed::KubeletDns } else { echo.setting };
+        let setting =
+            if echo.setting == SettingName::PodNameserver { SettingName::KubeletDns } else { echo.setting };
         found.push(finding.help(format!("set {setting} to {}", right.value)).fix(fix));
     }
     Ok(())
@@ -88,8 +89,8 @@ fn is_tenth_of_range(address: &IpAddr) -> bool {
     }
 }
 
-fn edit(echo: &Echo<Vec<IpAddr>>, right: IpAddr) -> Option<Fix> {
+fn edit(echo: &ComponentSetting<Vec<IpAddr>>, right: IpAddr) -> Option<Fix> {
     let added =
         || Fix::Arguments { span: echo.claim.origin.span, text: format!("-KubeDnsServiceIP {right}") };
-    echo.claim.replaced_by(right).or_else(|| (echo.setting == Echoed::StartDns).then(added))
+    echo.claim.replaced_by(right).or_else(|| (echo.setting == SettingName::StartDns).then(added))
 }

@@ -29,7 +29,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let mut modes = model.all(|claims| &claims.proxy_modes);
     let Some(ipvs) = modes.find(|mode| mode.value == ProxyMode::Ipvs) else { return Ok(()) };
     for address in model.all(|claims| &claims.dns_caches) {
-        if address.value == model.dns_address().ok_or(Lack::ServiceRange)?.value {
+        if address.value == model.dns_address().ok_or(MissingFact::ServiceRange)?.value {
             let finding = Finding::warning(format!(
                 "the DNS cache listens on {}, which IPVS holds already",
                 address.value

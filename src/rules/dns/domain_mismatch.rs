@@ -20,12 +20,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let echoes = || model.echoes(|claims| &claims.domain_echoes);
+    let echoes = || model.echoes(|claims| &claims.cluster_domain_settings);
     let from_kubelet = || {
         echoes()
-            .find(|echo| matches!(echo.setting, Echoed::KubeletDomain | Echoed::KubeletDomainFlag))
+            .find(|echo| matches!(echo.setting, SettingName::KubeletDomain | SettingName::KubeletDomainFlag))
             .or_else(|| {
-                echoes().find(|echo| matches!(echo.setting, Echoed::WindowsDomainFlag | Echoed::PodSearch))
+                echoes().find(|echo| {
+                    matches!(echo.setting, SettingName::WindowsDomainFlag | SettingName::PodSearch)
+                })
             })
             .and_then(|echo| Some(echo.claim.with(echo.claim.value.first()?.clone())))
     };
@@ -33,25 +35,25 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         .domain
         .clone()
         .or_else(|| from_kubelet().filter(|_| model.config().is_none()))
-        .ok_or(Lack::Domain)?;
+        .ok_or(MissingFact::Domain)?;
     let of_definitions =
         model.definitions().filter(|config| config.at.file != domain.origin.span.file).filter_map(|config| {
             let own = config.domain.or_default(DnsName::cluster_local(), "kubeadm")?;
-            Echo::of(Some(own.with(vec![own.value.clone()])), Echoed::OtherDefinitionDomain)
+            ComponentSetting::of(Some(own.with(vec![own.value.clone()])), SettingName::OtherDefinitionDomain)
         });
     // CoreDNS may serve a second domain beside the cluster's, and a kubelet may use that one.
     let served = echoes()
-        .filter(|echo| echo.setting == Echoed::CoreDnsZone && echo.claim.value.contains(&domain.value))
+        .filter(|echo| echo.setting == SettingName::CoreDnsZone && echo.claim.value.contains(&domain.value))
         .flat_map(|echo| &echo.claim.value)
         .collect_vec();
-    let is_wrong = |echo: &Echo<Vec<DnsName>>| {
+    let is_wrong = |echo: &ComponentSetting<Vec<DnsName>>| {
         !echo.claim.value.iter().any(|name| *name == domain.value || served.contains(&name))
     };
     let wrong = echoes().cloned().chain(of_definitions).filter(is_wrong).collect_vec();
     // A pod's output only repeats what some file told it.
     let are_all_observed = wrong.iter().all(|echo| echo.setting.is_observed());
     for echo in wrong.iter().filter(|echo| are_all_observed || !echo.setting.is_observed()) {
-        let setting = if echo.setting.is_observed() { Echoed::KubeletDomain } else { echo.setting };
+        let setting = if echo.setting.is_observed() { SettingName::KubeletDomain } else { echo.setting };
         let given = listed(&echo.claim.value);
         let finding = Finding::error(format!(
             "{} is {given}, and the cluster domain is {}",

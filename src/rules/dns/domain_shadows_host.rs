@@ -18,7 +18,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let domain = model.domain.as_ref().ok_or(Lack::Domain)?;
+    let domain = model.domain.as_ref().ok_or(MissingFact::Domain)?;
     let searched = model.all(|claims| &claims.resolvers).flat_map(|resolver| &resolver.search);
     let searched = searched.filter_map(|entry| {
         Some((entry.with(DnsName::from_text(&entry.value).ok()?), "the host search domain"))

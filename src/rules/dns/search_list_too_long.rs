@@ -71,5 +71,5 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             )),
         );
     }
-    model.version.as_ref().map(drop).ok_or(Lack::Version)
+    model.version.as_ref().map(drop).ok_or(MissingFact::Version)
 }

@@ -138,7 +138,7 @@ fn other_domain(model: &Model, name: &str) -> Option<(String, Origin, String)> {
     let domain = model.domain.as_ref()?;
     let service = name.trim_end_matches('.').strip_suffix(".svc.cluster.local")?;
     let is_served = model
-        .all(|claims| &claims.domain_echoes)
+        .all(|claims| &claims.cluster_domain_settings)
         .any(|echo| echo.claim.value.contains(&DnsName::cluster_local()));
     (!is_served).then(|| {
         (

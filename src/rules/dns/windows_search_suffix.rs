@@ -26,7 +26,7 @@ pub const RULE: Rule = Rule {
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let confs = model.all(|claims| &claims.cni_confs).filter_map(|conf| conf.windows.as_ref());
     for conf in confs.filter(|conf| !conf.takes_runtime_dns) {
-        let domain = model.domain.as_ref().ok_or(Lack::Domain)?;
+        let domain = model.domain.as_ref().ok_or(MissingFact::Domain)?;
         let right = domain.value.child("svc");
         let is_under = |suffix: &Claim<String>| {
             DnsName::from_text(&suffix.value).is_ok_and(|name| name.is_within(&right))

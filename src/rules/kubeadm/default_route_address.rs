@@ -23,9 +23,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let mut detours = model.all(|claims| &claims.hosts).filter_map(|host| model.detour(host));
-    let Some(detour) = detours.find(|detour| detour.is_shared) else { return Ok(()) };
-    let shared = detour.default.value;
+    let mut detours = model.all(|claims| &claims.hosts).filter_map(|host| model.multi_homed(host));
+    let Some(multi_homed) = detours.find(|multi_homed| multi_homed.is_shared) else { return Ok(()) };
+    let shared = multi_homed.default.value;
     let advertised = model.config().map(|config| &config.advertise);
     let place =
         advertised.and_then(|own| own.place().filter(|_| own.value().is_none_or(|own| *own == shared)));
@@ -47,12 +47,12 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     };
     let help = format!(
         "set the advertise address to the control-plane node's own on {}, such as {}",
-        detour.device, detour.address
+        multi_homed.device, multi_homed.address
     );
     found.push(
         Finding::warning(message)
             .label(place, label)
-            .label(&detour.default, "VirtualBox's NAT adapter")
+            .label(&multi_homed.default, "VirtualBox's NAT adapter")
             .help(help),
     );
     Ok(())

@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    model.config().ok_or(Lack::Kubeadm)?;
+    model.config().ok_or(MissingFact::Kubeadm)?;
     for config in model.definitions() {
         let services = config.service_subnet.or_default(default_services(), "kubeadm");
         let pairs = [

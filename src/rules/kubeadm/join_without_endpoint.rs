@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let config = model.config().ok_or(Lack::Kubeadm)?;
+    let config = model.config().ok_or(MissingFact::Kubeadm)?;
     let mut joins = model
         .all(|claims| &claims.nodes)
         .filter(|node| node.mention == Mention::Join && node.is(Role::ControlPlane));

@@ -19,7 +19,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let config = model.config().ok_or(Lack::Kubeadm)?;
+    let config = model.config().ok_or(MissingFact::Kubeadm)?;
     for range in model.all(|claims| &claims.kubelets).filter_map(|kubelet| kubelet.pod_cidr.as_ref()) {
         let message = format!("the kubelet's podCIDR {} has no effect in a cluster", range.value);
         let finding = match model.pods.omitted() {

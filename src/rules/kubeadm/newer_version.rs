@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let version = model.version.as_ref().ok_or(Lack::Version)?;
+    let version = model.version.as_ref().ok_or(MissingFact::Version)?;
     if version.value.release > kubernetes::NEWEST {
         let finding = Finding::note(format!(
             "Kubernetes {} is treated as {}, the newest that kubeplumb knows",

@@ -36,7 +36,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         .filter(|node| node.is(Role::ControlPlane))
         .filter_map(|node| node.kubelet.as_ref())
         .max_by_key(|version| version.value);
-    let server = running.or(model.version.as_ref()).ok_or(Lack::Version)?;
+    let server = running.or(model.version.as_ref()).ok_or(MissingFact::Version)?;
     for kubelet in kubelets {
         let problem = match server.value.minor().checked_sub(kubelet.value.minor()) {
             None => "is newer than",

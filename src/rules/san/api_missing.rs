@@ -42,7 +42,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 dial.host.value
             )));
         }
-        return Err(Lack::Kubeadm);
+        return Err(MissingFact::Kubeadm);
     }
     for config in model.definitions() {
         let is_readable = config.endpoint.place().is_some() && config.service_subnet.place().is_some();

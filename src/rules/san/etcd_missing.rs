@@ -112,7 +112,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             )));
         }
     }
-    model.configs.first().map(drop).ok_or(Lack::Kubeadm)
+    model.configs.first().map(drop).ok_or(MissingFact::Kubeadm)
 }
 
 fn report(config: &ClusterConfig, list: &SanList, kind: &str, needs: Vec<Need>) -> Option<Finding> {

@@ -25,10 +25,9 @@ pub const RULE: Rule = Rule {
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let names = model.all(|claims| &claims.hns_names);
     // flanneld makes the network, so its name leads. After it comes the conf's.
-    let Some(right) = names
-        .clone()
-        .min_by_key(|name| (name.setting != Echoed::FlannelNetwork, name.setting != Echoed::ConfName))
-    else {
+    let Some(right) = names.clone().min_by_key(|name| {
+        (name.setting != SettingName::FlannelNetwork, name.setting != SettingName::ConfName)
+    }) else {
         return Ok(());
     };
     for name in names.filter(|name| {

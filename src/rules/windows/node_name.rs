@@ -23,7 +23,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let names = model.all(|claims| &claims.windows_names);
     for (_, names) in &names.chunk_by(|name| name.claim.origin.span.file) {
         let (kubelets, proxies): (Vec<_>, Vec<_>) =
-            names.partition(|name| name.setting == Echoed::KubeletName);
+            names.partition(|name| name.setting == SettingName::KubeletName);
         let ([kubelet], [proxy]) = (kubelets.as_slice(), proxies.as_slice()) else { continue };
         let (right, given) = (&kubelet.claim, &proxy.claim);
         if !right.value.eq_ignore_ascii_case(&given.value) {

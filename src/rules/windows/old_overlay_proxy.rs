@@ -36,7 +36,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         .filter(|node| node.windows().is_some())
         .filter_map(|node| node.kubelet.as_ref())
         .min_by_key(|version| version.value);
-    let version = on_windows.or(model.version.as_ref()).ok_or(Lack::Version)?;
+    let version = on_windows.or(model.version.as_ref()).ok_or(MissingFact::Version)?;
     let message = format!(
         "over VXLAN, Windows kube-proxy {} cannot reach the API at its service address",
         version.value

@@ -24,7 +24,7 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     for conf in model.all(|claims| &claims.cni_confs).filter_map(|conf| conf.windows.as_ref()) {
-        let services = model.services.as_ref().ok_or(Lack::ServiceRange)?;
+        let services = model.services.as_ref().ok_or(MissingFact::ServiceRange)?;
         let Some((policies, range)) = conf.policies_at.zip(services.value.of(Family::V4)) else { continue };
         if !conf.routes.iter().any(|route| route.value.contains(&range)) {
             let place = conf

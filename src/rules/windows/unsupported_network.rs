@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let Some(windows) = model.windows else { return Ok(()) };
-    model.cnis().next().ok_or(Lack::Cni)?;
+    model.cnis().next().ok_or(MissingFact::Cni)?;
     let mut report = |message: String, place: Origin, help: &str| {
         found.push(
             Finding::error(message)

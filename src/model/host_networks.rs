@@ -11,7 +11,7 @@ use crate::claims::{HostView, Mention, Network, NetworkKind, NodeClaim, Route, T
 use crate::releases::cni::calico;
 use crate::values::{HasFamily, Host, Net};
 
-pub struct Footprint<'a> {
+pub struct HostNetworks<'a> {
     model: &'a Model<'a>,
     pub nodes: HashSet<IpAddr>,
     /// Whether routes to other nodes' blocks can go through an ordinary interface.
@@ -19,7 +19,7 @@ pub struct Footprint<'a> {
     knows_every_node: bool,
 }
 
-impl<'a> Footprint<'a> {
+impl<'a> HostNetworks<'a> {
     pub fn new(model: &'a Model<'a>) -> Self {
         let has_direct_routing =
             model.all(|claims| &claims.flannel_nets).any(|net| net.direct_routing.is_some());

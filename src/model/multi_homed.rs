@@ -12,7 +12,7 @@ use crate::claims::{Claim, HostView, NodeClaim};
 const VIRTUALBOX_NAT: [u8; 4] = [10, 0, 2, 15];
 
 /// A host whose default route does not go through the interface that the nodes share.
-pub struct Detour<'a> {
+pub struct MultiHomedHost<'a> {
     pub default: Claim<IpAddr>,
     /// Whether other hosts have the default route's address too.
     pub is_shared: bool,
@@ -33,7 +33,7 @@ pub fn picked_address(host: &HostView) -> Option<Claim<IpAddr>> {
 }
 
 impl Model<'_> {
-    pub fn detour<'a>(&self, host: &'a HostView) -> Option<Detour<'a>> {
+    pub fn multi_homed<'a>(&self, host: &'a HostView) -> Option<MultiHomedHost<'a>> {
         let default = picked_address(host)?;
         let is_nodes = |own: &IpNet| {
             self.nodes.iter().flat_map(NodeClaim::all_addresses).any(|node| own.contains(&node.value))
@@ -56,6 +56,6 @@ impl Model<'_> {
             .find(|(own, _)| is_nodes(own))
             .or(others.first().filter(|_| is_shared))
             .filter(|_| !is_nodes_own)?;
-        Some(Detour { default, is_shared, device, address: own.addr() })
+        Some(MultiHomedHost { default, is_shared, device, address: own.addr() })
     }
 }

@@ -3,20 +3,20 @@
 use super::Claim;
 
 #[derive(Clone, Debug)]
-pub struct Echo<T> {
+pub struct ComponentSetting<T> {
     pub claim: Claim<T>,
-    pub setting: Echoed,
+    pub setting: SettingName,
 }
 
-impl<T> Echo<T> {
-    pub fn of(claim: Option<Claim<T>>, setting: Echoed) -> Option<Self> {
+impl<T> ComponentSetting<T> {
+    pub fn of(claim: Option<Claim<T>>, setting: SettingName) -> Option<Self> {
         claim.map(|claim| Self { claim, setting })
     }
 }
 
 /// The setting that repeats a fact, shown as its consumer calls it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
-pub enum Echoed {
+pub enum SettingName {
     #[strum(to_string = "the pod's nameserver")]
     PodNameserver,
     #[strum(to_string = "the nameserver in dnsConfig")]
@@ -101,7 +101,7 @@ pub enum Echoed {
     KubeClusterServices,
 }
 
-impl Echoed {
+impl SettingName {
     /// The flag that beats this key of the kubelet's file.
     pub fn beaten_by(self) -> Option<Self> {
         match self {

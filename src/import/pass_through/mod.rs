@@ -22,7 +22,7 @@ use crate::values::{FromText, Ranges};
 /// A key of `passThrough`, and its document if there is anything to pass.
 type Passed = (&'static str, Option<Node>);
 
-pub fn pass_through(
+pub fn add(
     spec: &mut Node,
     plan: &Plan,
     model: &Model,
