@@ -1,25 +1,13 @@
-//! Mistakes rebuilt from public reports. Each case's reports are a snapshot.
+//! The snapshots of `tests/cases`, which `tests/reports/cases.rs` compares.
 
-use crate::support::{Scratch, entries};
+use crate::support::{entries, project};
 
 #[test]
-fn broken_sides_are_caught_and_fixed_sides_pass() {
-    for case in entries("tests/cases").iter().filter(|case| case.is_dir()) {
-        let name = case.file_name().unwrap().to_str().unwrap();
-        let scratch = Scratch::copy_of(case);
-        let on_fixed = scratch.verdicts("fixed");
-        let mut snapshot = format!("== fixed\n{}", scratch.run("lint fixed").exits(0).out);
-        if case.join("broken").is_dir() {
-            assert!(
-                scratch.verdicts("broken").iter().any(|verdict| !on_fixed.contains(verdict)),
-                "{name} is missed"
-            );
-            snapshot = format!("== broken\n{}\n{snapshot}", scratch.run("lint broken").out);
-        } else {
-            assert_eq!(on_fixed, [""; 0], "{name} must stay quiet");
-        }
-        insta::with_settings!({omit_expression => true, prepend_module_to_snapshot => false}, {
-            insta::assert_snapshot!(name, snapshot);
-        });
+fn no_snapshot_outlives_its_case() {
+    let snapshots = entries("tests/cli/snapshots");
+    let names = snapshots.iter().filter_map(|path| path.file_name()?.to_str()?.strip_suffix(".snap"));
+    // Any other test's snapshot is named `module__test`.
+    for name in names.filter(|name| !name.contains("__")) {
+        assert!(project("tests/cases").join(name).is_dir(), "{name} has a snapshot and no case");
     }
 }
