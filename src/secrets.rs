@@ -1,12 +1,48 @@
 //! Recognises kubeadm's secrets and other credentials, so that reports never show them.
+//!
+//! The text may be in any language, or a message, so this goes by the words around a value and parses nothing.
 
 use std::borrow::Cow;
+use std::net::{IpAddr, SocketAddr};
 
 use heck::ToSnakeCase;
+use ipnet::IpNet;
 
-/// Keys and flags whose value is a credential, in lower case.
-const SECRET_NAMES: [&str; 6] =
-    ["token", "password", "secret", "key-data", "certificatekey", "certificate-key"];
+/// The last words of the keys, variables and flags whose value is a credential.
+const SECRET_ENDINGS: [&str; 18] = [
+    "passwd",
+    "pass",
+    "passphrase",
+    "pwd",
+    "psk",
+    "sshpass",
+    "credentials",
+    "authorization",
+    "access_key",
+    "secret_key",
+    "api_key",
+    "apikey",
+    "auth_key",
+    "authkey",
+    "private_key",
+    "certificate_key",
+    "certificatekey",
+    "key_data",
+];
+/// Endings that count even inside a word, as in `PGPASSWORD`.
+const SECRET_SUFFIXES: [&str; 3] = ["password", "secret", "token"];
+/// Words that a credential follows after a mere blank.
+const SECRET_KEYWORDS: [&str; 4] = ["Bearer", "auth_pass", "requirepass", "ConvertTo-SecureString"];
+/// Commands whose `-p` takes a password.
+const PASSWORD_COMMANDS: [&str; 4] = ["sshpass", "login", "mysql", "mysqldump"];
+/// Commands that `sshpass` runs, whose own `-p` takes none.
+const SSH_COMMANDS: [&str; 5] = ["ssh", "scp", "sftp", "rsync", "ssh-copy-id"];
+/// Signs of a command that reads a password from a pipe.
+const PASSWORD_READERS: [&str; 3] = ["passwd", "sudo -S", "--password-stdin"];
+const QUOTES: [char; 2] = ['"', '\''];
+const BLANKS: [char; 2] = [' ', '\t'];
+/// How far to look for a value's end, so that one long line takes linear time.
+const LONGEST_VALUE: usize = 1024;
 
 pub fn is_token(word: &str) -> bool {
     let is_part = |part: &str, length| {
@@ -21,50 +57,289 @@ pub fn is_key(word: &str) -> bool {
 
 /// Whether a setting's name or value marks it as a credential. A path or a switch is none.
 pub fn is_credential(name: &str, value: &str) -> bool {
-    const ENDINGS: [&str; 14] = [
-        "secret",
-        "password",
-        "passwd",
-        "pass",
-        "pwd",
-        "token",
-        "psk",
-        "credentials",
-        "authorization",
-        "access_key",
-        "secret_key",
-        "api_key",
-        "private_key",
-        "certificate_key",
-    ];
-    let words = format!("_{}", name.to_snake_case());
-    // Charts use `existingSecret` and the like for the name of a Secret.
-    let is_reference = words.starts_with("_existing_") || words.contains("_pull_") || value.starts_with('/');
-    let is_named = ENDINGS.iter().any(|ending| words.ends_with(&format!("_{ending}")));
-    (is_named && !is_reference && !["", "true", "false"].contains(&value))
+    let is_reference = names_a_reference(name) || value.starts_with('/');
+    (is_secret_name(name) && !is_reference && !["", "true", "false"].contains(&value))
         || ["Bearer ", "PRIVATE KEY"].iter().any(|sign| value.contains(sign))
         || (!is_reference && mask(value) != value)
+}
+
+/// Charts use `existingSecret` and the like for the name of a Secret, and Ansible's `--ask-pass` takes no value.
+fn names_a_reference(name: &str) -> bool {
+    name.to_snake_case().split('_').any(|word| ["existing", "pull", "ask"].contains(&word))
+}
+
+fn is_secret_name(name: &str) -> bool {
+    let words = format!("_{}", name.to_snake_case());
+    let is_last_word = |ending: &&str| words.strip_suffix(ending).is_some_and(|rest| rest.ends_with('_'));
+    (SECRET_ENDINGS.iter().any(is_last_word) || SECRET_SUFFIXES.iter().any(|suffix| words.ends_with(suffix)))
+        && !names_a_reference(name)
 }
 
 /// Overwrites each secret with as many asterisks as it has bytes, so that offsets hold.
 pub fn mask(text: &str) -> Cow<'_, str> {
     let mut masked = Cow::Borrowed(text);
+    let offset = |part: &str| part.as_ptr() as usize - text.as_ptr() as usize;
     let is_part = |c: char| c.is_ascii_alphanumeric() || "._+/-".contains(c);
-    let (mut previous, mut previous_end) = (String::new(), 0);
+    let (mut previous, mut takes_password) = (&text[..0], false);
     for word in text.split(|c| !is_part(c)).filter(|word| !word.is_empty()) {
-        let start = word.as_ptr() as usize - text.as_ptr() as usize;
-        let (gap, after) = (&text[previous_end..start], &text[start + word.len()..]);
-        let is_assigned = !gap.contains('\n') && (gap.contains([':', '=']) || previous.starts_with("--"));
-        let is_named =
-            is_assigned && word.len() >= 6 && SECRET_NAMES.iter().any(|name| previous.ends_with(name));
-        let is_url_password = gap == ":" && previous.starts_with("//") && after.starts_with('@');
-        let is_encoded = word.len() >= 64 && !word.contains(['.', '-']) && previous != "sha256";
-        if is_token(word.trim_end_matches('.')) || is_named || is_url_password || is_encoded {
-            masked.to_mut().replace_range(start..start + word.len(), &"*".repeat(word.len()));
+        let (start, end) = (offset(word), offset(word) + word.len());
+        let gap = &text[offset(previous) + previous.len()..start];
+        let is_next_command = gap.contains([';', '|', '&']) || (gap.contains('\n') && !gap.contains('\\'));
+        takes_password &= !is_next_command && !SSH_COMMANDS.contains(&file_name(word));
+
+        let place = Place { before: &text[..start], previous, word, after: &text[end..] };
+        let is_password_flag = takes_password && word.starts_with("-p");
+        let secret = match () {
+            _ if masked.as_bytes()[start] == b'*' => None,
+            _ if is_password_flag => argument(&text[start + 2..]),
+            _ if word.starts_with("//") && gap.ends_with(':') => url_password(&text[start + 2..]),
+            _ => place.secret(),
+        };
+        let tokens =
+            word.split(['_', '/']).map(|part| part.trim_matches(['.', '-'])).filter(|part| is_token(part));
+        let literals = secret.filter(|secret| !is_public(secret)).into_iter().flat_map(literal_parts);
+        for part in literals.chain(tokens).chain(place.is_encoded().then_some(word)) {
+            masked.to_mut().replace_range(offset(part)..offset(part) + part.len(), &"*".repeat(part.len()));
         }
-        (previous, previous_end) = (word.to_ascii_lowercase(), start + word.len());
+        takes_password =
+            (takes_password && !is_password_flag) || PASSWORD_COMMANDS.contains(&file_name(word));
+        previous = word;
     }
     masked
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// A word and the text around it.
+struct Place<'a> {
+    before: &'a str,
+    previous: &'a str,
+    word: &'a str,
+    after: &'a str,
+}
+
+impl<'a> Place<'a> {
+    /// Whether the word is a key in hex or base64, the short last line of one, or a JSON Web Token.
+    fn is_encoded(&self) -> bool {
+        let is_long = |word: &str| {
+            let is_path = word.starts_with('/') && !word.contains(char::is_uppercase);
+            word.len() >= 64 && !word.contains(['.', '-', '_']) && !is_path
+        };
+        let ends_block = || self.after.trim_start_matches('=').trim_start().starts_with("-----END");
+        (is_long(self.word) && self.previous != "sha256")
+            || (is_long(self.previous) && !self.word.starts_with('-') && ends_block())
+            || (self.word.starts_with("eyJ") && self.word.matches('.').count() == 2)
+    }
+
+    /// The value that the word announces as a credential.
+    fn secret(&self) -> Option<&'a str> {
+        let Self { word, after, .. } = *self;
+        let is_separate = after.starts_with(BLANKS);
+        match word {
+            "echo" | "printf" => piped_password(after),
+            "-u" | "-U" | "--user" | "--proxy-user" | "--creds" => {
+                let (user, password) = argument(after.trim_start_matches('='))?.split_once(':')?;
+                // `date -u +%H:%M` and `docker run -u 1000:1000` name no account.
+                (!user.starts_with(|c: char| c == '+' || c.is_ascii_digit())).then_some(password)
+            }
+            _ if is_separate && SECRET_KEYWORDS.contains(&word) => argument(after),
+            _ if is_separate && word.starts_with('-') && is_secret_name(word) => argument(after),
+            _ => self.assigned_secret(),
+        }
+    }
+
+    fn assigned_secret(&self) -> Option<&'a str> {
+        let rest = self.after.trim_start_matches(['\\', '"', '\'', ']']).trim_start_matches(BLANKS);
+        if ["==", "::", ":?", ":+"].iter().any(|other| rest.starts_with(other)) {
+            return None;
+        }
+        let rest =
+            [":-", ":=", "?=", "=>", "=", ":"].iter().find_map(|operator| rest.strip_prefix(operator))?;
+        // A container's `env` and Terraform's `variable` give the name first, and the value under a fixed key.
+        let name = if ["value", "default"].contains(&self.word) { self.previous } else { self.word };
+        if !is_secret_name(name) {
+            let is_proxy = name.ends_with("_proxy") || name.ends_with("_PROXY");
+            return is_proxy.then(|| url_password(value(rest.trim_start_matches(BLANKS))?))?;
+        }
+        // In a shell, `PASSWORD= command` sets it to nothing.
+        if self.after.starts_with("= ") && !rest.trim_start().starts_with(QUOTES) {
+            return None;
+        }
+        let rest = rest.trim_start_matches(BLANKS);
+        let line = line_of(rest);
+        let is_first_on_line = || {
+            let before = self.before.trim_end_matches([' ', '\t', '-', '+']);
+            before.is_empty() || before.ends_with('\n')
+        };
+        let enclosing =
+            self.before.chars().next_back().filter(|c| QUOTES.contains(c) && self.after.starts_with('='));
+        let whole = match enclosing.and_then(|quote| line.split_once(quote)) {
+            Some((inside, _)) if !inside.contains('=') => inside,
+            _ if ["|", "|-", ">", ">-"].contains(&line.trim_end()) => {
+                line_of(rest[line.len()..].trim_start())
+            }
+            // YAML and INI let a bare value hold blanks.
+            _ if !line.starts_with(QUOTES) && !self.after.starts_with('=') && is_first_on_line() => {
+                line.split(" #").next()?.trim_end()
+            }
+            _ => value(rest)?,
+        };
+        let schemes = ["Bearer", "Basic", "Token", "token"];
+        match schemes.iter().find_map(|scheme| whole.strip_prefix(scheme)) {
+            Some("") => argument(&rest[rest.find(whole)? + whole.len()..]).or(Some(whole)),
+            Some(credential) if credential.starts_with(' ') => Some(credential.trim_start()),
+            _ => Some(whole).filter(|_| line.starts_with(QUOTES) || !is_expression(whole)),
+        }
+    }
+}
+
+fn line_of(text: &str) -> &str {
+    let text = &text[..text.floor_char_boundary(LONGEST_VALUE)];
+    &text[..text.find(['\r', '\n']).unwrap_or(text.len())]
+}
+
+/// A command's next argument, unless that is a flag.
+fn argument(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches(BLANKS);
+    let continued = text.strip_prefix(['\\', '`']).filter(|rest| rest.starts_with(['\r', '\n']));
+    value(Some(continued.map_or(text, str::trim_start)).filter(|text| !text.starts_with(['-', '|']))?)
+}
+
+/// The value with which the text starts, without its quotes.
+fn value(text: &str) -> Option<&str> {
+    let line = line_of(text);
+    if let Some(inside) = line.strip_prefix("\\\"") {
+        return inside.split("\\\"").next();
+    }
+    let quote = line.chars().next().filter(|c| QUOTES.contains(c));
+    let inside = &line[usize::from(quote.is_some())..];
+    let mut end = 0;
+    while let Some(c) = inside[end..].chars().next() {
+        let rest = &inside[end + c.len_utf8()..];
+        // A quote with more of the word after it is doubled, or joins two parts.
+        let closes = rest.is_empty() || rest.starts_with([' ', '\t', ',', ';', ')', ']', '}', '|', '&', '`']);
+        let is_end = match quote {
+            Some(quote) => c == quote && closes,
+            None => {
+                c.is_whitespace()
+                    || (closes && "\"'`,;)]}".contains(c))
+                    || (",;&".contains(c) && starts_with_setting(rest))
+            }
+        };
+        if is_end {
+            break;
+        }
+        let escaped = rest.chars().next().filter(|_| c == '\\' && quote != Some('\''));
+        end += reference(&inside[end..]).map_or(c.len_utf8() + escaped.map_or(0, char::len_utf8), str::len);
+    }
+    Some(&inside[..end])
+}
+
+fn starts_with_setting(text: &str) -> bool {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "._-\"".contains(c));
+    rest.len() < text.len() && rest.starts_with(['=', ':'])
+}
+
+/// The password in `user:password@host`. People do not escape it, so it may hold `@`, `/` or `#`.
+fn url_password(text: &str) -> Option<&str> {
+    let url = line_of(text).split(BLANKS).next()?;
+    let (user, rest) = url.split("://").next()?.split_once(':')?;
+    let after_port = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_port = after_port.len() < rest.len() && after_port.starts_with(['/', ',', ';', '"', '\'']);
+    if is_port || user.contains(['/', '[', ',', '"', '\'']) {
+        return None;
+    }
+    let starts_with_host = |text: &str| {
+        let after = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || ".-".contains(c));
+        let has_port =
+            after.strip_prefix(':').is_some_and(|port| port.starts_with(|c: char| c.is_ascii_digit()));
+        has_port
+            || (text[..text.len() - after.len()].contains('.') && after.starts_with(['/', ',', '"', '\'']))
+    };
+    let signs = || rest.match_indices('@').map(|(at, _)| at);
+    Some(&rest[..signs().find(|at| starts_with_host(&rest[at + 1..])).or(signs().next_back())?])
+}
+
+/// What `echo` hands to a command that reads a password.
+fn piped_password(arguments: &str) -> Option<&str> {
+    let (echoed, reader) = line_of(arguments).split_once("| ").or(line_of(arguments).split_once('|'))?;
+    let reader = reader.split(['|', ';', '&', '/']).next()?;
+    let echoed = ["-e ", "-n "].iter().fold(echoed.trim(), |rest, flag| rest.trim_start_matches(flag));
+    let is_password = PASSWORD_READERS.iter().any(|sign| reader.contains(sign));
+    let password = value(echoed).filter(|_| is_password)?;
+    Some(password.split_once(':').filter(|_| reader.contains("chpasswd")).map_or(password, |(_, own)| own))
+}
+
+/// The `${…}`, `$(…)` or `{{…}}` with which the text starts.
+fn reference(text: &str) -> Option<&str> {
+    let (open, close) = match text.get(..2)? {
+        "${" | "{{" | "#{" => ('{', '}'),
+        "$(" => ('(', ')'),
+        _ => return None,
+    };
+    let mut depth = 0;
+    let (end, _) = text.char_indices().find(|&(_, c)| {
+        depth += i32::from(c == open) - i32::from(c == close);
+        c == close && depth == 0
+    })?;
+    Some(&text[..=end])
+}
+
+/// A secret without the references in it. The default in `${NAME:-default}` is a secret too.
+fn literal_parts(secret: &str) -> Vec<&str> {
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for (at, _) in secret.match_indices(['$', '{', '#']) {
+        let Some(reference) = Some(&secret[at..]).filter(|_| at >= start).and_then(reference) else {
+            continue;
+        };
+        parts.push(&secret[start..at]);
+        let default =
+            reference.strip_prefix("${").and_then(|inside| inside.strip_suffix('}')?.split_once(":-"));
+        parts.extend(default.map(|(_, default)| default).filter(|default| !is_public(default)));
+        start = at + reference.len();
+    }
+    parts.push(&secret[start..]);
+    parts.retain(|part| !part.is_empty());
+    parts
+}
+
+/// Whether a bare value is a collection, a comment, a Terraform expression or a call.
+fn is_expression(value: &str) -> bool {
+    let is_call = value.split_once('(').is_some_and(|(name, rest)| {
+        name.chars().all(|c| c.is_ascii_lowercase()) && (rest.starts_with(QUOTES) || rest.starts_with("var."))
+    });
+    let starts = ["var.", "local.", "data.", "module.", "random_password.", "!vault", "# ", "ENV["];
+    let is_collection =
+        value.starts_with(['{', '[']) && (value.len() <= 2 || value.contains([':', ',', '"']));
+    is_call
+        || (is_collection && reference(value).is_none())
+        || starts.iter().any(|start| value.starts_with(start))
+}
+
+/// Whether the value is a switch, a placeholder, an address, a range, a path or a variable.
+fn is_public(value: &str) -> bool {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let is_path = |path: &str| {
+        let has_root = ["/", "./", "../", "~/", ".\\"].iter().any(|root| path.starts_with(root));
+        (has_root || path.get(1..3) == Some(":\\"))
+            && path.chars().all(|c| is_name(c) || "./~-:\\${}".contains(c))
+    };
+    let after_variable = match reference(value) {
+        Some(reference) if !reference.contains(":-") => Some(&value[reference.len()..]),
+        _ => value
+            .strip_prefix("$env:")
+            .or(value.strip_prefix('$'))
+            .map(|name| name.trim_start_matches(is_name)),
+    };
+    ["true", "false", "yes", "no", "null", "~"].contains(&value)
+        || (value.starts_with('<') && value.ends_with('>'))
+        || value.parse::<IpAddr>().is_ok()
+        || value.parse::<IpNet>().is_ok()
+        || value.parse::<SocketAddr>().is_ok()
+        || is_path(value)
+        || after_variable.is_some_and(|rest| rest.is_empty() || is_path(rest))
 }
 
 #[cfg(test)]
@@ -98,5 +373,110 @@ mod tests {
         );
         let hex = "9f".repeat(32);
         assert_eq!(mask(&format!("{hex} sha256:{hex}")), format!("{} sha256:{hex}", "*".repeat(64)));
+    }
+
+    /// Exactly what stands between `«` and `»` must be masked.
+    #[track_caller]
+    fn masks(examples: &[&str]) {
+        for example in examples {
+            let hide =
+                |(n, piece): (usize, &str)| if n % 2 == 1 { "*".repeat(piece.len()) } else { piece.into() };
+            let wanted: String = example.split(['«', '»']).enumerate().map(hide).collect();
+            assert_eq!(mask(&example.replace(['«', '»'], "")), wanted, "{example}");
+        }
+    }
+
+    #[test]
+    fn a_password_in_a_url_may_hold_any_character() {
+        for password in ["a%40b", "a!b", "a*b", "p@ss.word", "a/b#c?d", "a:b", "pa$$", "a'b", "sésame", "123"]
+        {
+            masks(&[
+                &format!("\"HTTPS_PROXY=http://me:«{password}»@192.168.56.2:3128\" \"NO_PROXY=10.0.0.0/8\""),
+                &format!("git clone https://me@example.com:«{password}»@git/a.git"),
+                &format!("https_proxy=me:«{password}»@proxy:3128"),
+            ]);
+        }
+        masks(&[
+            r#"{"a":"http://me:«x»@10.0.0.1:3128","b":"http://you:«y»@proxy.lan","c":"me@example.com"}"#,
+        ]);
+    }
+
+    #[test]
+    fn assigned_values_are_masked_whole() {
+        masks(&[
+            r#"{"Type": "ipsec", "PSK": "«a-b c»", "Network": "10.244.0.0/16"}"#,
+            r#"{"password":"«a\"b»","Network":"10.244.0.0/16"}"#,
+            r#""{\"password\": \"«a b»\"}""#,
+            "PASSWORD='«a b!»' PGPASSWORD=«a&b» SSHPASS=«x»; kubeadm init",
+            r#"Environment="DB_PASS=«a b»" "NO_PROXY=10.0.0.0/8""#,
+            "cp1 ansible_password=«a!» ansible_become_pass='«b c»' ansible_ssh_pass=«d» ansible_host=10.0.0.1",
+            "ansible_become_pass: «two words» # why\r\nname: x",
+            "password: '«it''s»'",
+            "password: |\n  «a b»\nname: x",
+            "  password = \"«a b»\"\n  cidr = \"10.0.0.0/8\"",
+            "variable \"db_password\" {\n  default = \"«abc»\"\n}",
+            "- name: API_TOKEN\n  value: «abc»",
+            "{token: «abc», podSubnet: 10.0.0.0/8}",
+            "--set ipsec.psk=«a,b»,pods=10.0.0.0/8",
+            "$Password = '«abc»'",
+            "PASSWORD=${1:-«abc»} TOKEN=«abc»${SUFFIX}",
+        ]);
+    }
+
+    #[test]
+    fn passwords_on_command_lines_are_masked() {
+        masks(&[
+            "sshpass -p '«a b»' ssh -p 22 10.0.0.1",
+            "/usr/bin/sshpass -v -p«abc!» scp -p a b",
+            "sshpass -e ssh -p 22 a; mkdir -p b",
+            "docker login -u me -p «abc» registry.lan",
+            "curl -u me:«a:b!» --proxy-user 'me:«a b»' https://10.0.0.1",
+            "helm repo add --password «x» --token \\\n  «y» --password-stdin a",
+            "echo 'root:«abc»' | sudo chpasswd; echo «abc» | sudo -S true",
+            "auth_pass «1111»",
+        ]);
+    }
+
+    #[test]
+    fn headers_and_encoded_keys_are_masked() {
+        masks(&[
+            "curl -H 'Authorization: Bearer «a.b~c=»' -H \"Authorization: Basic «YTpi»\" https://10.0.0.1",
+            "Authorization: Bearer «abc»",
+            "x «eyJhbGc.eyJzdWI.c2ln»",
+            "s/OLD/«9a08jv.c0izixklcxtmnze7»/",
+            &format!(
+                "-----BEGIN PRIVATE KEY-----\n«{}»\n«QUJD»==\n-----END PRIVATE KEY-----",
+                "Ab/+".repeat(16)
+            ),
+        ]);
+    }
+
+    #[test]
+    fn addresses_paths_and_references_stay() {
+        masks(&[
+            "--token $TOKEN --password \"${A}\" --certificate-key $(cat key) -Token $env:TOKEN --token <token>",
+            "http://$USER:$PASS@10.0.0.1:3128 http://me:${PASS}@proxy curl -u $USER:$PASS",
+            "password: \"{{ vault_password }}\"\ntoken: {{ token }}\nsecret: {name: a}\nautomountToken: false",
+            "password = var.password\nprivate_key = file(\"~/.ssh/id\")",
+            "private_key=~/.ssh/id_rsa TOKEN=$HOME/token secret=/etc/a.key PWD=C:\\k",
+            "token: 10.0.0.1\npass: 10.244.0.0/16\nsecret: fd00::/64",
+            "https://10.0.0.1:6443/a@b docker://registry:5000/a@sha256:9f http://[fd00::1]:80/a@b",
+            "docker run -u 1000:1000 a; date -u +%H:%M; ansible-playbook --ask-pass site.yml",
+            "PASSWORD= kubeadm init\npassword:\n  10.0.0.1\nexistingSecret: a\nbypass=b",
+            "Authorization: Bearer $TOKEN",
+            &"/var/lib/kubelet".repeat(5),
+        ]);
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn masking_only_puts_asterisks_in_place_of_bytes(
+            text in r#"(password|value|Bearer|Basic|sshpass -p|echo |sudo -S|-u|a_proxy|http://|\$\{|:-|[ :=@'"\\$(){}|,é\n\ra]){0,16}"#
+        ) {
+            let masked = mask(&text);
+            proptest::prop_assert_eq!(masked.len(), text.len());
+            let is_kept = |(old, new): (u8, u8)| old == new || (new == b'*' && old != b'\n');
+            proptest::prop_assert!(text.bytes().zip(masked.bytes()).all(is_kept));
+        }
     }
 }
