@@ -66,6 +66,17 @@ pub fn is_executable(_: &Path) -> bool {
     true
 }
 
+/// Whether the file has other names, which would keep the old content if this one were replaced.
+#[cfg(unix)]
+pub fn is_hard_linked(metadata: &fs::Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::nlink(metadata) > 1
+}
+
+#[cfg(not(unix))]
+pub fn is_hard_linked(_: &fs::Metadata) -> bool {
+    false
+}
+
 pub fn is_leftover(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
 }

@@ -20,11 +20,16 @@ impl Change<'_> {
     }
 
     fn stage(&self) -> Result<Staged> {
-        // A link stays a link, and the file behind it changes.
+        // A symbolic link stays a link, and the file behind it changes.
         let target = fs::canonicalize(&self.new.path)?;
         let metadata = fs::metadata(&target)?;
         ensure!(metadata.is_file(), "it is not a regular file");
         ensure!(!metadata.permissions().readonly(), "it is read-only");
+        // Writing in place would keep the link, but could leave the file half written.
+        ensure!(
+            !atomic::is_hard_linked(&metadata),
+            "it has hard links, and its other names would keep the mistake: edit it by hand, as `--diff` shows"
+        );
         ensure!(
             fs::read(&target)? == self.new.encoding.encode(self.old),
             "it has changed since it was read, or holds bytes that are not valid {}",

@@ -151,6 +151,16 @@ fn links_and_permissions_are_kept() {
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_with_hard_links_is_left_as_it_is() {
+    let scratch = Scratch::with(&[("kubeadm.yaml", &format!("{CLUSTER}clusterNmae: x\n"))]);
+    std::fs::hard_link(scratch.path("kubeadm.yaml"), scratch.path("deployed.yaml")).unwrap();
+    let before = scratch.files("");
+    scratch.run("lint --fix kubeadm.yaml").exits(2).says("cannot fix kubeadm.yaml").says("hard links");
+    assert_eq!(scratch.files(""), before);
+}
+
 #[test]
 fn a_silenced_finding_is_not_fixed() {
     let text =
