@@ -75,7 +75,8 @@ fn addresses(excerpt: &Excerpt, words: &[&str]) -> Vec<Claim<IpNet>> {
 }
 
 fn read_ipconfig(reader: &mut Reader, excerpt: &Excerpt, host: &mut HostView) {
-    if !excerpt.text.contains("IPv4") || !excerpt.text.contains(". :") && !excerpt.text.contains(".:") {
+    let ends_in_dots = |key: &str| key.trim_end().ends_with('.');
+    if !excerpt.text.contains("IPv4") || !excerpt.text.split(':').rev().skip(1).any(ends_in_dots) {
         return;
     }
     let is_pod = excerpt.text.lines().any(|line| line.contains("Suffix") && line.contains(".svc."));
@@ -83,7 +84,7 @@ fn read_ipconfig(reader: &mut Reader, excerpt: &Excerpt, host: &mut HostView) {
     for line in excerpt.text.lines().map(str::trim) {
         if let Some((_, name)) = line
             .strip_suffix(':')
-            .filter(|line| !line.contains(". ."))
+            .filter(|line| !ends_in_dots(line))
             .and_then(|line| line.split_once("dapter ").or(line.split_once(' ')))
         {
             adapter = name;
@@ -92,7 +93,7 @@ fn read_ipconfig(reader: &mut Reader, excerpt: &Excerpt, host: &mut HostView) {
         let value = value.trim().split('(').next().unwrap_or_default();
         let Ok(parsed) = value.parse::<IpAddr>() else { continue };
         let parsed = Claim::new(parsed, excerpt.span_of(value));
-        match key.trim_end_matches([' ', '.']) {
+        match super::words(key.trim_end_matches([' ', '.'])).join(" ").as_str() {
             // The keys are in the user's language, and the mask always follows the address.
             key if key.contains("IPv4") => address = Some(parsed),
             _ if address.is_some() && value.starts_with("255.") && !is_pod => {
@@ -100,7 +101,7 @@ fn read_ipconfig(reader: &mut Reader, excerpt: &Excerpt, host: &mut HostView) {
                     Some(address.with(IpNet::with_netmask(address.value, parsed.value).ok()?))
                 });
                 host.interfaces.push(Interface {
-                    name: adapter.to_owned(),
+                    name: super::words(adapter).join(" "),
                     mtu: None,
                     addresses: own.into_iter().collect(),
                 });
