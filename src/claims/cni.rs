@@ -201,6 +201,14 @@ pub struct CniConf {
     pub plugin: Setting<String>,
     /// The subnets that the conf itself hands out.
     pub subnets: Vec<Claim<IpNet>>,
+    /// Whether it puts pods on the hosts' own network, and keeps them to a part of it.
+    pub shares_host_link: bool,
+    /// The bridge that it names.
+    pub bridge: Option<String>,
+    /// Whether its list of plugins is empty.
+    pub has_empty_list: bool,
+    /// The plugins that have no `type`.
+    pub untyped_plugins: Vec<Span>,
     pub windows: Option<WindowsConf>,
 }
 

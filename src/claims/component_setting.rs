@@ -1,4 +1,4 @@
-//! Facts about the cluster that their consumers state again.
+//! Settings in which a component repeats a fact about the cluster, such as its pod range.
 
 use super::Claim;
 

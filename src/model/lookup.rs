@@ -110,8 +110,8 @@ impl<'a> Pod<'a> {
 
     /// Windows inherits nothing from the host, and a conf without the dns capability has a list of its own.
     fn windows_suffixes(&self) -> Vec<String> {
-        let mut confs = self.model.all(|claims| &claims.cni_confs).filter_map(|conf| conf.windows.as_ref());
-        let Some(conf) = confs.find(|conf| !conf.takes_runtime_dns && !conf.search.is_empty()) else {
+        let mut confs = self.model.windows_setup().confs_with_own_dns();
+        let Some(conf) = confs.find(|conf| !conf.search.is_empty()) else {
             return self.search[..3].to_vec();
         };
         let mut suffixes: Vec<String> = conf.search.iter().map(|suffix| suffix.value.clone()).collect();
@@ -178,7 +178,7 @@ impl Model<'_> {
 
     /// Whether a workload is in this namespace, and outside names are unlikely to end in it.
     fn is_only_a_namespace(&self, word: &str) -> bool {
-        word.len() > 3 && !WORD_DOMAINS.contains(&word) && self.namespaces.contains(word)
+        word.len() > 3 && !WORD_DOMAINS.contains(&word) && self.names.namespaces.contains(word)
     }
 
     /// The host names in a workload's own settings, and in the ConfigMaps that fill its environment.

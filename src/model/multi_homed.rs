@@ -6,13 +6,14 @@ use ipnet::IpNet;
 
 use super::Model;
 use super::devices::is_virtual_device;
-use crate::claims::{Claim, HostView, NodeClaim};
+use crate::claims::{Claim, HostView};
 
 /// The address that VirtualBox's NAT adapter has on every guest.
 const VIRTUALBOX_NAT: [u8; 4] = [10, 0, 2, 15];
 
 /// A host whose default route does not go through the interface that the nodes share.
 pub struct MultiHomedHost<'a> {
+    pub host: &'a HostView,
     pub default: Claim<IpAddr>,
     /// Whether other hosts have the default route's address too.
     pub is_shared: bool,
@@ -32,12 +33,10 @@ pub fn picked_address(host: &HostView) -> Option<Claim<IpAddr>> {
     host.default_address().or(guess)
 }
 
-impl Model<'_> {
-    pub fn multi_homed<'a>(&self, host: &'a HostView) -> Option<MultiHomedHost<'a>> {
+impl<'a> MultiHomedHost<'a> {
+    pub(super) fn new(model: &Model, host: &'a HostView) -> Option<Self> {
         let default = picked_address(host)?;
-        let is_nodes = |own: &IpNet| {
-            self.nodes.iter().flat_map(NodeClaim::all_addresses).any(|node| own.contains(&node.value))
-        };
+        let is_nodes = |own: &IpNet| model.nodes().have_address_in(own);
         let is_other = |own: &IpNet, device: &str| {
             own.addr().is_ipv4() == default.value.is_ipv4()
                 && !own.contains(&default.value)
@@ -56,6 +55,6 @@ impl Model<'_> {
             .find(|(own, _)| is_nodes(own))
             .or(others.first().filter(|_| is_shared))
             .filter(|_| !is_nodes_own)?;
-        Some(MultiHomedHost { default, is_shared, device, address: own.addr() })
+        Some(Self { host, default, is_shared, device, address: own.addr() })
     }
 }

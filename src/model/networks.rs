@@ -1,33 +1,36 @@
 //! The real networks around a cluster.
 
+use std::collections::HashSet;
+use std::net::IpAddr;
+
 use itertools::Itertools;
 
 use super::Model;
 use super::host_networks::HostNetworks;
-use crate::claims::{Claim, Etcd, Network, NetworkKind, NodeClaim};
+use crate::claims::{Claim, Etcd, Nat, Network, NetworkKind, NodeClaim};
 use crate::values::Host;
 
 pub fn settle(model: &Model) -> Vec<Network> {
     let mut networks: Vec<Network> = model.all(|claims| &claims.networks).cloned().collect();
-    let sources = model.all(|claims| &claims.nats).flat_map(|nat| &nat.sources);
+    let sources = model.nats().flat_map(|nat| &nat.sources);
     networks.extend(sources.map(|source| Network::address(source, NetworkKind::NatSource)));
-    let footprint = HostNetworks::new(model);
+    let host_networks = HostNetworks::new(model);
     let nameservers = model.all(|claims| &claims.resolvers).flat_map(|resolver| &resolver.nameservers);
     // CoreDNS may well forward to a Service.
-    let upstreams = model.all(|claims| &claims.dns_upstreams).filter(|server| {
+    let upstreams = model.dns().upstreams().filter(|server| {
         model.services.as_ref().is_some_and(|services| !services.value.covers(&server.value.into()))
     });
     networks
         .extend(nameservers.chain(upstreams).map(|server| Network::address(server, NetworkKind::Nameserver)));
-    for host in model.all(|claims| &claims.hosts) {
-        networks.extend(footprint.networks_of(host));
+    for host in model.hosts().iter() {
+        networks.extend(host_networks.networks_of(host));
     }
     networks.extend(servers(model));
     networks.retain(|network| match network.kind {
-        NetworkKind::Server(_) => !footprint.nodes.contains(&network.range.value.addr()),
+        NetworkKind::Server(_) => !host_networks.nodes.contains(&network.range.value.addr()),
         // A host may well use the cluster's own DNS.
         NetworkKind::Nameserver => {
-            model.dns_address().is_none_or(|own| own.value != network.range.value.addr())
+            model.dns().derived_address().is_none_or(|own| own.value != network.range.value.addr())
         }
         _ => true,
     });
@@ -51,13 +54,35 @@ fn servers(model: &Model) -> impl Iterator<Item = Network> {
             .chain(etcd.iter().map(|member| (member, "the etcd member")));
         endpoints.filter_map(move |(endpoint, name)| at(endpoint.with(&endpoint.value.host), name))
     });
-    let virtual_ips = model.all(|claims| &claims.virtual_ips);
-    virtual_ips
+    model
+        .virtual_ips()
         .map(|address| Network::address(address, NetworkKind::Server("the virtual IP")))
         .chain(of_configs)
 }
 
 impl Model<'_> {
+    pub fn virtual_ips(&self) -> impl Iterator<Item = &Claim<IpAddr>> {
+        self.all(|claims| &claims.virtual_ips)
+    }
+
+    pub fn nats(&self) -> impl Iterator<Item = &Nat> {
+        self.all(|claims| &claims.nats)
+    }
+
+    /// The NATs on the way from some nodes to others.
+    pub fn nats_between<'n>(
+        &self,
+        from: impl Iterator<Item = &'n NodeClaim>,
+        to: impl Iterator<Item = &'n NodeClaim>,
+    ) -> Vec<&Nat> {
+        if self.nats().next().is_none() {
+            return Vec::new();
+        }
+        let from: HashSet<&str> = from.filter_map(|node| self.site_of(node)).collect();
+        let to: HashSet<&str> = to.filter_map(|node| self.site_of(node)).collect();
+        self.nats().filter(|nat| from.contains(nat.from.as_str()) && to.contains(nat.to.as_str())).collect()
+    }
+
     /// The sites and host networks that nodes can be on.
     pub fn segments(&self) -> impl Iterator<Item = &Network> + Clone {
         let is_segment =

@@ -1,32 +1,228 @@
-//! Joins what several files say about one node.
+//! The cluster's nodes: what several files say about each, joined and also kept apart.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use crate::claims::{Mention, NodeClaim, Role};
-use crate::values::DnsName;
+use ipnet::IpNet;
+use itertools::Itertools;
 
-/// Claims are about one node if they give the same name, or if one has no name and they share an address.
-pub fn merge<'a>(claims: impl Iterator<Item = &'a NodeClaim>) -> Vec<NodeClaim> {
-    let mut claims: Vec<&NodeClaim> = claims.collect();
-    claims.sort_by_key(|claim| (claim.mention != Mention::Spec, claim.name.is_none()));
-    let mut nodes: Vec<NodeClaim> = Vec::new();
+use super::Model;
+use crate::claims::{Claim, Claims, Mention, NodeClaim, Os, Role, Setting, Standing};
+use crate::source::Span;
+use crate::values::{DnsName, Version};
+
+/// What one file says about one node.
+#[derive(Clone, Copy)]
+pub struct Statement<'a> {
+    pub node: &'a NodeClaim,
+    pub standing: Standing,
+}
+
+/// A node and one of its addresses.
+pub type NodeAddress<'a> = (&'a NodeClaim, &'a Claim<IpAddr>);
+
+#[derive(Clone, Copy)]
+pub struct Nodes<'a>(&'a Model<'a>);
+
+impl Model<'_> {
+    pub fn nodes(&self) -> Nodes<'_> {
+        Nodes(self)
+    }
+}
+
+impl<'a> Nodes<'a> {
+    /// Each node, with the statements from which it was joined.
+    pub(super) fn with_statements(self) -> impl Iterator<Item = (&'a NodeClaim, &'a [Statement<'a>])> {
+        self.0.nodes.iter().zip(self.0.node_statements.iter().map(Vec::as_slice))
+    }
+
+    /// Every statement, in the order of the files.
+    pub(super) fn statements(self) -> impl Iterator<Item = &'a NodeClaim> {
+        self.0.all(|claims| &claims.nodes)
+    }
+
+    fn is_mentioned(self, mention: Mention) -> bool {
+        self.statements().any(|node| node.mention == mention)
+    }
+
+    /// Whether a spec or `kubectl get nodes` shows every node.
+    pub fn are_all_listed(self) -> bool {
+        self.is_mentioned(Mention::Spec) || self.is_mentioned(Mention::Listing)
+    }
+
+    /// Whether a running cluster printed every node's address.
+    pub fn are_all_addresses_observed(self) -> bool {
+        self.statements().any(|node| node.mention == Mention::Listing && !node.addresses.is_empty())
+    }
+
+    /// The nodes as the spec alone has them.
+    pub fn declared(self) -> impl Iterator<Item = &'a NodeClaim> {
+        self.statements().filter(|node| node.mention == Mention::Spec)
+    }
+
+    /// The nodes as kubeadm's files and command lines have them.
+    pub fn configured(self) -> impl Iterator<Item = &'a NodeClaim> {
+        self.statements().filter(|node| matches!(node.mention, Mention::Init | Mention::Join))
+    }
+
+    pub fn joining(self) -> impl Iterator<Item = &'a NodeClaim> {
+        self.statements().filter(|node| node.mention == Mention::Join)
+    }
+
+    pub fn control_plane(self) -> impl Iterator<Item = &'a NodeClaim> + Clone {
+        self.0.nodes.iter().filter(|node| node.is(Role::ControlPlane))
+    }
+
+    /// All but the hosts of an external etcd.
+    pub fn running_pods(self) -> impl Iterator<Item = &'a NodeClaim> + Clone {
+        self.0.nodes.iter().filter(|node| !node.is(Role::Etcd))
+    }
+
+    /// The nodes that take a pod block. Scripts that could be for one machine count once.
+    pub fn count(self) -> u128 {
+        let (named, nameless): (Vec<_>, Vec<_>) = self
+            .running_pods()
+            .partition(|node| node.name.is_some() || node.all_addresses().next().is_some());
+        let at_least = usize::from(self.is_mentioned(Mention::Init))
+            + usize::from(nameless.iter().any(|node| node.mention == Mention::Join));
+        named.len().max(at_least) as u128
+    }
+
+    /// Every address that any file gives a node, declared or observed.
+    pub fn addresses(self) -> impl Iterator<Item = NodeAddress<'a>> + Clone {
+        self.0.nodes.iter().flat_map(|node| node.all_addresses().map(move |address| (node, address)))
+    }
+
+    pub fn have_address_in(self, range: &IpNet) -> bool {
+        self.addresses().any(|(_, address)| range.contains(&address.value))
+    }
+
+    /// The addresses on which the API servers are advertised.
+    pub fn api_addresses(self) -> impl Iterator<Item = &'a Claim<IpAddr>> {
+        self.control_plane().filter_map(|node| node.advertise.claim())
+    }
+
+    /// Each place where an advertise address is written.
+    pub fn written_advertise_addresses(self) -> impl Iterator<Item = &'a Claim<IpAddr>> {
+        self.statements().filter_map(|node| node.advertise.claim())
+    }
+
+    /// The addresses that several named nodes register, leaving out what a spec says of them.
+    pub fn shared_addresses(self) -> Vec<(IpAddr, Vec<NodeAddress<'a>>)> {
+        let named = self.with_statements().filter(|(node, _)| node.name.is_some());
+        let registered = named.flat_map(|(node, statements)| {
+            let spec = (node.mention == Mention::Spec).then_some(node.at.file);
+            let others = statements
+                .iter()
+                .filter(move |said| said.standing != Standing::Declared && Some(said.node.at.file) != spec);
+            let addresses = others.flat_map(|said| &said.node.addresses).unique_by(|address| address.value);
+            addresses.map(move |address| (address.value, (node, address)))
+        });
+        let shared = registered.into_group_map().into_iter().filter(|(_, nodes)| nodes.len() > 1);
+        shared.sorted_by_key(|(address, _)| *address).collect()
+    }
+
+    /// Every version that a kubelet is given or seen to run.
+    pub fn kubelet_versions(self) -> impl Iterator<Item = &'a Claim<Version>> {
+        self.0.node_statements.iter().flatten().filter_map(|said| said.node.kubelet.as_ref())
+    }
+
+    /// The build of each Windows node. What it is seen to run beats what it was meant to.
+    pub fn windows_builds(self) -> impl Iterator<Item = &'a Claim<u32>> {
+        self.with_statements().filter_map(|(node, statements)| {
+            observed(statements).find_map(|seen| seen.build.as_ref()).or(node.build.as_ref())
+        })
+    }
+
+    /// Every socket or runtime that a Windows node is given or seen to use, with the place that shows its OS.
+    pub fn windows_runtimes(self) -> impl Iterator<Item = (&'a Claim<Os>, &'a Claim<String>)> {
+        self.with_statements().flat_map(|(node, statements)| {
+            let runtimes = statements.iter().filter_map(|said| said.node.runtime.as_ref());
+            runtimes
+                .filter_map(|runtime| Some((node.windows()?, runtime)))
+                .unique_by(|(_, runtime)| &runtime.value)
+        })
+    }
+
+    /// The addresses of Windows nodes, from the sources that list every node.
+    pub fn listed_windows_addresses(self) -> impl Iterator<Item = &'a Claim<IpAddr>> {
+        let listed =
+            self.statements().filter(|node| matches!(node.mention, Mention::Spec | Mention::Listing));
+        listed.filter(|node| node.windows().is_some()).flat_map(|node| &node.addresses)
+    }
+
+    /// Whether a taint keeps pods off every Windows node.
+    pub fn are_windows_nodes_tainted(self) -> bool {
+        let taints = || self.0.all(|claims| &claims.taints);
+        let is_tainted = |node: &NodeClaim| {
+            node.has_taints
+                || node.name.as_ref().is_some_and(|name| taints().any(|word| word == name.value.as_str()))
+        };
+        let mut windows = self.0.nodes.iter().filter(|node| node.windows().is_some()).peekable();
+        taints().any(|word| word.contains("windows")) || (windows.peek().is_some() && windows.all(is_tainted))
+    }
+
+    /// The `podCIDR` of each node that is seen to have one.
+    pub fn pod_blocks(self) -> impl Iterator<Item = &'a Claim<IpNet>> + Clone {
+        self.0.all(|claims| &claims.node_blocks)
+    }
+
+    /// Whether nodes are seen to have a `podCIDR`, or are given one by hand.
+    pub fn have_pod_blocks(self) -> bool {
+        self.pod_blocks().next().is_some() || self.0.all(|claims| &claims.block_patches).next().is_some()
+    }
+
+    /// A controller manager that is seen to give nodes no `podCIDR`.
+    pub fn idle_allocator(self) -> Option<Span> {
+        self.0.all(|claims| &claims.idle_allocators).next().copied()
+    }
+}
+
+/// What a running cluster printed about a node.
+pub fn observed<'a>(statements: &[Statement<'a>]) -> impl Iterator<Item = &'a NodeClaim> {
+    statements.iter().filter(|said| said.standing == Standing::Observed).map(|said| said.node)
+}
+
+fn statements_of(claims: &Claims) -> impl Iterator<Item = Statement<'_>> {
+    claims.nodes.iter().map(|node| {
+        let standing = match node.mention {
+            Mention::Spec => Standing::Declared,
+            Mention::Listing | Mention::Description => Standing::Observed,
+            Mention::Init | Mention::Join | Mention::WindowsScript => claims.standing,
+        };
+        Statement { node, standing }
+    })
+}
+
+/// Statements are about one node if they give the same name, or if one has no name and they share an address.
+pub fn group<'a>(files: &[&'a Claims]) -> Vec<Vec<Statement<'a>>> {
+    let statements = files.iter().flat_map(|claims| statements_of(claims));
+    let mut groups: Vec<Vec<Statement>> = Vec::new();
     let mut by_name: HashMap<&DnsName, usize> = HashMap::new();
     let mut by_address: HashMap<IpAddr, usize> = HashMap::new();
-    for claim in claims {
-        let known = match &claim.name {
+    for said in
+        statements.sorted_by_key(|said| (said.node.mention != Mention::Spec, said.node.name.is_none()))
+    {
+        let known = match &said.node.name {
             Some(name) => by_name.get(&name.value).copied(),
-            None => claim.all_addresses().find_map(|address| by_address.get(&address.value).copied()),
+            None => said.node.all_addresses().find_map(|address| by_address.get(&address.value).copied()),
         };
-        let index = known.unwrap_or(nodes.len());
-        match nodes.get_mut(index) {
-            Some(node) => absorb(node, claim),
-            None => nodes.push(claim.clone()),
+        let index = known.unwrap_or(groups.len());
+        match groups.get_mut(index) {
+            Some(group) => group.push(said),
+            None => groups.push(vec![said]),
         }
-        by_name.extend(claim.name.as_ref().map(|name| (&name.value, index)));
-        by_address.extend(claim.all_addresses().map(|address| (address.value, index)));
+        by_name.extend(said.node.name.as_ref().map(|name| (&name.value, index)));
+        by_address.extend(said.node.all_addresses().map(|address| (address.value, index)));
     }
-    nodes
+    groups
+}
+
+/// One group as one node. The first statement leads, and the others fill its gaps.
+pub fn merge(statements: &[Statement]) -> NodeClaim {
+    let mut node = statements[0].node.clone();
+    statements[1..].iter().for_each(|said| absorb(&mut node, said.node));
+    node
 }
 
 fn absorb(node: &mut NodeClaim, other: &NodeClaim) {
@@ -35,7 +231,7 @@ fn absorb(node: &mut NodeClaim, other: &NodeClaim) {
             node.addresses.push(address.clone());
         }
     }
-    if node.advertise.place().is_none() {
+    if node.advertise.place().is_none() && !matches!(other.advertise, Setting::Unknown) {
         node.advertise = other.advertise.clone();
     }
     if node.role.is_none()

@@ -1,12 +1,10 @@
 //! Which ranges pods get their addresses from, and who hands them out.
 
-use std::collections::HashSet;
-
 use ipnet::IpNet;
 use itertools::Itertools;
 
 use super::Model;
-use crate::claims::{CalicoForm, CalicoPool, CiliumIpam, Claim, ClusterConfig, Setting};
+use crate::claims::{CalicoForm, Claim, ClusterConfig, Setting};
 use crate::finding::Origin;
 
 use crate::releases::cni::{calico, default_node_mask};
@@ -23,6 +21,8 @@ pub enum Allocator {
     Calico,
     /// Cilium's operator gives each node one block, from the bottom up, skipping nothing.
     CiliumPool,
+    /// A CNI conf hands out a subnet of its own, on the node that has the conf.
+    Conf,
 }
 
 impl Allocator {
@@ -31,6 +31,7 @@ impl Allocator {
             Self::NodeBlocks | Self::Unseen => "the pod range",
             Self::Calico => "Calico's pod pool",
             Self::CiliumPool => "Cilium's pod pool",
+            Self::Conf => "the CNI conf's pod range",
         }
     }
 }
@@ -42,11 +43,13 @@ pub struct Pool {
     pub block: Option<Claim<u8>>,
     /// Calico picks another pool by itself if a host's address lies in its default one.
     pub avoids_hosts: bool,
+    /// Whether the range is the hosts' own network, of which pods are meant to take a part.
+    pub shares_host_link: bool,
 }
 
 impl Pool {
     fn new(range: Claim<IpNet>, allocator: Allocator, block: Option<Claim<u8>>) -> Self {
-        Self { range, allocator, block, avoids_hosts: false }
+        Self { range, allocator, block, avoids_hosts: false, shares_host_link: false }
     }
 
     /// For Cilium's pool, how many nodes get a block before one touches `other`.
@@ -78,59 +81,90 @@ pub fn node_mask(config: &ClusterConfig, family: Family) -> Option<Claim<u8>> {
     Some(mask).filter(|mask| !(mask.is_default() && is_old && family == Family::V6))
 }
 
+/// The controller manager's flag that sets that length, or that would.
+pub fn node_mask_flag(config: &ClusterConfig, family: Family) -> &'static str {
+    let flags = &config.controller;
+    let is_dual = config.pods().value().is_some_and(|pods| pods.is_dual());
+    let is_old = config.version.value().is_some_and(|version| version.release < kubernetes::DUAL_STACK);
+    let has_own = family.pick(&flags.mask_v4, &flags.mask_v6).claim().is_some();
+    if !is_dual && !has_own && (is_old || flags.mask.claim().is_some()) {
+        "node-cidr-mask-size"
+    } else {
+        family.pick("node-cidr-mask-size-ipv4", "node-cidr-mask-size-ipv6")
+    }
+}
+
+impl Model<'_> {
+    /// The setting that gives this pool's blocks their size.
+    pub fn block_setting(&self, pool: &Pool) -> String {
+        let family = pool.range.value.family();
+        let has_manifest = || self.calico().pools().all(|pool| pool.form == CalicoForm::Manifest);
+        match (pool.allocator, self.config()) {
+            _ if self.spec().is_some() => "network.nodeMask".to_owned(),
+            (Allocator::Calico, _) if has_manifest() => {
+                format!("CALICO_{}POOL_BLOCK_SIZE", family.pick("IPV4", "IPV6"))
+            }
+            (Allocator::Calico, _) => "the pool's blockSize".to_owned(),
+            (Allocator::CiliumPool, _) => format!("ipam.operator.clusterPool{family}MaskSize"),
+            (_, config) => {
+                let flag = config.map_or("node-cidr-mask-size", |config| node_mask_flag(config, family));
+                format!("the controller manager's --{flag}")
+            }
+        }
+    }
+}
+
 pub fn settle(model: &Model) -> Vec<Pool> {
-    let calico_installs = model.all(|claims| &claims.calico_installs);
-    let is_host_local = calico_installs.clone().any(|install| install.is_host_local);
-    let mut pools = if is_host_local { Vec::new() } else { calico_pools(model) };
-    let mut uses_node_blocks = is_host_local || model.all(|claims| &claims.flannel_nets).next().is_some();
-    for cilium in model.all(|claims| &claims.ciliums) {
-        match cilium.ipam.as_ref().map(|ipam| ipam.value) {
-            Some(CiliumIpam::Kubernetes) => uses_node_blocks = true,
-            Some(CiliumIpam::ClusterPool) => pools.extend(cilium.families.iter().flat_map(|family| {
-                let ranges =
-                    family.pool.iter().flat_map(|list| list.value.iter().map(|range| list.with(*range)));
-                ranges.map(|range| Pool::new(range, Allocator::CiliumPool, family.mask.clone()))
-            })),
-            _ => {}
-        }
+    let mut pools = if model.calico().host_local().is_some() { Vec::new() } else { calico_pools(model) };
+    pools.extend(cilium_pools(model));
+    let uses_node_blocks = model.node_block_user().is_some();
+    if uses_node_blocks {
+        pools.extend(node_block_pools(model, Allocator::NodeBlocks));
+    } else if pools.is_empty() {
+        pools.extend(node_block_pools(model, Allocator::Unseen));
     }
-    let allocator = if uses_node_blocks { Allocator::NodeBlocks } else { Allocator::Unseen };
-    match (model.pods.claim(), model.config()) {
-        (Some(pods), config) if uses_node_blocks || pools.is_empty() => {
-            let has_other_blocks = !uses_node_blocks && model.cnis().next().is_some();
-            let config = config
-                .filter(|config| config.controller.allocates.value() != Some(&false) && !has_other_blocks);
-            let block = |range: IpNet| node_mask(config?, range.family());
-            pools.extend(pods.value.iter().map(|range| Pool::new(pods.with(range), allocator, block(range))));
-        }
-        (None, _) => {
-            let networks = model.all(|claims| &claims.flannel_nets).flat_map(|net| net.networks());
-            pools.extend(networks.map(|network| Pool::new(network.clone(), allocator, None)));
-        }
-        _ => {}
-    }
+    pools.extend(conf_pools(model));
     pools.into_iter().unique_by(|pool| (pool.range.value, pool.allocator)).collect()
 }
 
-impl<'a> Model<'a> {
-    /// Calico's pools, without one that the manifest made and an `IPPool` has since changed or disabled.
-    pub fn calico_pools(&self) -> impl Iterator<Item = &'a CalicoPool> {
-        let pools = self.all(|claims| &claims.calico_pools);
-        let resources = pools.clone().filter(|pool| pool.form == CalicoForm::Resource);
-        let replaced: HashSet<IpNet> = (resources.filter_map(|pool| pool.range.value()))
-            .chain(self.all(|claims| &claims.disabled_pools))
-            .copied()
+/// kubeadm's pod range, or flannel's where that is not known.
+fn node_block_pools(model: &Model, allocator: Allocator) -> Vec<Pool> {
+    let Some(pods) = model.pods.claim() else {
+        return model
+            .flannel()
+            .networks()
+            .map(|network| Pool::new(network.clone(), allocator, None))
             .collect();
-        let inherited = self.pods.value().and_then(|pods| pods.of(Family::V4)).unwrap_or(calico::STOCK_POOL);
-        pools.filter(move |pool| {
-            pool.form != CalicoForm::Manifest || !replaced.contains(pool.range.value().unwrap_or(&inherited))
+    };
+    let has_other_blocks = allocator == Allocator::Unseen && model.cnis().next().is_some();
+    let config = model
+        .config()
+        .filter(|config| config.controller.allocates.value() != Some(&false) && !has_other_blocks);
+    let block = |range: IpNet| node_mask(config?, range.family());
+    pods.value.iter().map(|range| Pool::new(pods.with(range), allocator, block(range))).collect()
+}
+
+fn cilium_pools(model: &Model) -> impl Iterator<Item = Pool> {
+    model.cilium().on_own_pool().flat_map(|family| {
+        let ranges = family.pool.iter().flat_map(|list| list.value.iter().map(|range| list.with(*range)));
+        ranges.map(|range| Pool::new(range, Allocator::CiliumPool, family.mask.clone()))
+    })
+}
+
+/// A subnet inside kubeadm's pod range is one node's part of that pool, and no pool of its own.
+fn conf_pools(model: &Model) -> impl Iterator<Item = Pool> {
+    let pools = model.standalone_confs().into_iter().flat_map(|conf| {
+        conf.subnets.iter().map(|subnet| Pool {
+            shares_host_link: conf.shares_host_link,
+            ..Pool::new(subnet.clone(), Allocator::Conf, None)
         })
-    }
+    });
+    pools.filter(|pool| model.pods.value().is_none_or(|pods| !pods.covers(&pool.range.value)))
 }
 
 fn calico_pools(model: &Model) -> Vec<Pool> {
     let mut pools = Vec::new();
-    for pool in model.calico_pools() {
+    for pool in model.calico().pools() {
         let mut add = |range: Claim<IpNet>, avoids_hosts| {
             let block = pool.block.or_default(calico::default_block(range.value.family()), "Calico");
             pools.push(Pool { avoids_hosts, ..Pool::new(range, Allocator::Calico, block) });

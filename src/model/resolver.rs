@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use super::Model;
-use crate::claims::{Claim, Resolver};
+use crate::claims::{Claim, Os, Resolver};
 use crate::releases::kubernetes::SearchLimit;
 use crate::values::{DnsName, Release, Version};
 
@@ -67,8 +67,7 @@ impl Model<'_> {
 
     /// The files that Linux kubelets are told to read.
     pub fn resolver_paths(&self) -> impl Iterator<Item = &Claim<String>> + Clone {
-        let kubelets = self.all(|claims| &claims.kubelets).filter(|kubelet| !kubelet.is_for_windows);
-        kubelets.filter_map(|kubelet| kubelet.resolv_conf.claim())
+        self.kubelets(Os::Linux).filter_map(|kubelet| kubelet.resolv_conf.claim())
     }
 
     /// Whether a kubelet is told to read this very file in place of the usual one.

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::kubeadm_field;
 use crate::claims::Role;
+use crate::model::API_SERVICE_NAMES;
 use crate::plan::{Plan, PlannedSan};
 use crate::report::one_line;
 use crate::tree::Node;
@@ -32,7 +33,7 @@ pub fn of(plan: &Plan) -> Vec<Certificate> {
 
 fn api_server(plan: &Plan) -> Certificate {
     let settings = &plan.settings;
-    let names = ["kubernetes", "kubernetes.default", "kubernetes.default.svc"].map(str::to_owned);
+    let names = API_SERVICE_NAMES.map(str::to_owned);
     let own = (names.into_iter())
         .chain([settings.domain.value.child("kubernetes.default.svc").to_string()])
         .chain(settings.services.value.first().nth(1).map(|address| address.to_string()))

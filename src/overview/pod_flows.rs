@@ -66,7 +66,7 @@ fn flannel(plan: &Plan, net_conf: &Node, transport: Transport, pods: Vec<IpNet>)
 
 fn calico(model: &Model, network: Field, pods: Vec<IpNet>) -> Vec<Flow> {
     let (vxlan, mut flows) = (Port::Udp(ports::CALICO_VXLAN), Vec::new());
-    for pool in model.all(|claims| &claims.calico_pools) {
+    for pool in model.calico().written_pools() {
         let Some(transport) = pool.transport.as_ref().map(|transport| transport.value) else { continue };
         flows.extend(match transport {
             Transport::Vxlan | Transport::VxlanCrossSubnet => Some(tunnel(vxlan.clone(), "VXLAN")),

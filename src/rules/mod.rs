@@ -59,13 +59,13 @@ pub fn find(name: &str) -> Result<&'static Rule, String> {
     })
 }
 
-/// Runs every rule. Gives the findings, and the rules that lacked a fact.
+/// Runs every rule. Gives the findings, and the rules that could not run, each with the fact that it needed.
 pub fn run(model: &Model) -> (Vec<Finding>, Vec<(MissingFact, &'static str)>) {
     let (mut findings, mut skipped) = (Vec::new(), Vec::new());
     for rule in all() {
         let (found, checked) = rule.run(model);
         findings.extend(found);
-        skipped.extend(checked.err().map(|lack| (lack, rule.name)));
+        skipped.extend(checked.err().map(|missing| (missing, rule.name)));
     }
     (findings, skipped)
 }

@@ -13,6 +13,7 @@ mod interruptions;
 mod kinds;
 mod limits;
 mod manual;
+mod model;
 mod plan;
 mod properties;
 mod render;

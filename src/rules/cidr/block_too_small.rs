@@ -51,9 +51,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 continue;
             }
             // Calico's stock block is too small for Windows, and the kubelet's settings there are seldom in view.
-            let is_advice = os == Os::Windows
-                && limit.is_none()
-                && model.config().is_none_or(|config| config.form != Form::Spec);
+            let is_advice = os == Os::Windows && limit.is_none() && model.spec().is_none();
             let message = format!(
                 "a block size of /{} gives a {} node {room} pod addresses for {pods} pods, which breaks once it is that full",
                 block.value,
@@ -66,8 +64,8 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 .label(block, format!("room for {room} pods"));
             found.push(
                 finding
-                    .labels(limit.map(|limit| (limit, "maxPods".to_owned())))
-                    .help(format!("use blocks of /{fitting}, or set maxPods to {room}")),
+                    .labels(limit.map(|limit| (limit, "the most pods that a node takes".to_owned())))
+                    .help(format!("set {} to {fitting}, or maxPods to {room}", model.block_setting(pool))),
             );
         }
     }

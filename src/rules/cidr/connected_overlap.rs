@@ -26,12 +26,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let peers = model.all(|claims| &claims.peers);
-    if peers.clone().next().is_none() {
+    if model.peer_ranges().next().is_none() {
         return Ok(());
     }
     for own in &model.ranges()? {
-        let clashing = peers.clone().filter(|peer| peer.range.value.overlaps(&own.range.value));
+        let clashing = model.peer_ranges().filter(|peer| peer.range.value.overlaps(&own.range.value));
         for peer in clashing.unique_by(|peer| (&peer.cluster.value, peer.used_for as u8)) {
             let theirs = format!("{} {} of {}", peer.used_for, peer.range.value, peer.cluster.value);
             let message = format!("{} {} overlaps {theirs}", own.name(), own.range.value);
@@ -45,7 +44,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 finding
                     .label(&own.range, format!("{} {}", own.name(), own.range.value))
                     .label(&peer.range, theirs)
-                    .label(&peer.cluster, "connected here")
+                    .label(&peer.cluster, "the clusters are declared connected here")
                     .help(model.advise_moving(own)),
             );
         }

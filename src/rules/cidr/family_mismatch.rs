@@ -20,131 +20,131 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    found.extend(model.all(|claims| &claims.nodes).filter_map(|node| node_ip(model, node)));
+    // A spec's nodes are checked against its pod ranges instead.
+    if model.spec().is_none() {
+        found.extend(model.nodes().configured().filter_map(|node| node_ip(model, node)));
+    }
     let config = model.config().ok_or(MissingFact::Kubeadm)?;
     let services = model.services.as_ref().ok_or(MissingFact::ServiceRange)?;
     for ranges in [model.pods.claim(), Some(services)].into_iter().flatten() {
         if !ranges.value.iter().map(|range| range.family()).all_unique() {
+            let finding = Finding::error(format!("{} holds two ranges of one family", ranges.value));
             found.push(
-                Finding::error(format!("{} holds two ranges of one family", ranges.value))
-                    .label(ranges, "one for each family at most")
-                    .help("keep one"),
+                finding.label(ranges, "one for each family at most").help("keep one range of each family"),
             );
         } else if ranges.value.is_dual() {
             found.extend(missing_gate(model, config, ranges));
         }
     }
-    let primary = services.value.first().family();
-    let advertised = model
-        .nodes
-        .iter()
-        .filter(|node| node.is(Role::ControlPlane))
-        .filter_map(|node| node.advertise.claim());
-    let mut advertised = advertised
-        .filter(|_| config.api_server.advertise.claim().is_none())
-        .chain(config.api_server.advertise.claim());
-    if let Some(address) = advertised.find(|address| address.value.family() != primary) {
-        let finding = Finding::error(format!(
-            "the first service range {} is {primary}, and the API server's address {} is not",
-            services.value.first(),
-            address.value
-        ));
-        let help = format!(
-            "put an {} range first among the service ranges, or advertise an {primary} address",
-            address.value.family()
-        );
-        found.push(
-            finding
-                .label(services, "sets the cluster's primary family")
-                .label(address, "the API server's address")
-                .help(help),
-        );
+    if let Some(finding) = api_address(model, config, services) {
+        found.push(finding);
         return Ok(());
     }
-    // Left to itself, kubeadm advertises the address on the IPv4 default route if there is one.
-    let has_ipv4_route = model
-        .all(|claims| &claims.hosts)
-        .flat_map(HostView::default_routes)
-        .any(|route| route.to.value.family() == Family::V4);
-    let picks_ipv4 =
-        config.api_server.advertise.omitted().is_some() && (services.value.is_dual() || has_ipv4_route);
-    if let Some(place) = config.advertise.omitted().filter(|_| primary == Family::V6 && picks_ipv4) {
-        let finding = Finding::warning(format!(
-            "the first service range {} is IPv6, which breaks if the node has an IPv4 default route",
-            services.value.first()
-        ));
-        found.push(
-            finding
-                .label(services, "sets the cluster's primary family")
-                .label(place, "no advertise address here, so kubeadm prefers IPv4")
-                .help("put an IPv4 range first among the service ranges, or advertise an IPv6 address"),
-        );
-    }
-
-    let Some(pods) = model.pods.claim() else { return Ok(()) };
-    // With a pool of its own, the CNI decides which families pods have.
-    let has_pods = |family| {
-        pods.value.of(family).is_some() || model.pools.iter().any(|pool| pool.range.value.family() == family)
-    };
-    if let Some(range) = services.value.iter().find(|range| !has_pods(range.family())) {
-        let family = range.family();
-        let is_certain = family == primary && model.cnis().next().is_some();
-        let severity = if is_certain { Severity::Error } else { Severity::Warning };
-        let finding = Finding::new(
-            severity,
-            format!("Services in {range} need {family} pods, and the pod range {} gives none", pods.value),
-        );
-        found.push(
-            finding
-                .label(services, format!("has {family}"))
-                .label(pods, format!("has no {family}"))
-                .help("give pods and services the same families"),
-        );
-    }
-    // Only a spec is known to give every address of a node.
-    for family in pods.value.iter().map(|range| range.family()).filter(|_| model.cnis().next().is_some()) {
-        let lacks = |node: &&NodeClaim| {
-            node.mention == Mention::Spec
-                && !node.is(Role::Etcd)
-                && node.addresses.iter().all(|own| own.value.family() != family)
-        };
-        let lacking: Vec<_> =
-            model.nodes.iter().filter(lacks).filter(|node| node.windows().is_none()).collect();
-        if let Some(first) = lacking.first() {
-            let severity =
-                if pods.value.is_dual() && family != primary { Severity::Warning } else { Severity::Error };
-            let finding = Finding::new(
-                severity,
-                format!(
-                    "pods use {family}, and the spec gives no {family} address for {}",
-                    listed(lacking.iter().map(|node| node.title()))
-                ),
-            );
-            found.push(
-                finding
-                    .label(
-                        first.addresses.first().map_or(first.at.into(), Origin::from),
-                        format!("no {family}"),
-                    )
-                    .label(pods, format!("has {family}"))
-                    .help("give each node a list of two addresses"),
-            );
-        }
+    found.extend(unset_api_address(model, config, services));
+    if let Some(pods) = model.pods.claim() {
+        found.extend(services_without_pods(model, services, pods));
+        let families =
+            pods.value.iter().map(|range| range.family()).filter(|_| model.cnis().next().is_some());
+        found.extend(families.filter_map(|family| nodes_without(model, family, services, pods)));
     }
     Ok(())
 }
 
-/// The `node-ip` in one of kubeadm's files. A spec's nodes are checked against its pod ranges instead.
+fn api_address(model: &Model, config: &ClusterConfig, services: &Claim<Ranges>) -> Option<Finding> {
+    let (first, flag) = (services.value.first(), config.api_server.advertise.claim());
+    let primary = first.family();
+    let mut advertised = model.nodes().api_addresses().filter(|_| flag.is_none()).chain(flag);
+    let address = advertised.find(|address| address.value.family() != primary)?;
+    let finding = Finding::error(format!(
+        "the first service range {first} is {primary}, and the API server's address {} is not",
+        address.value
+    ));
+    let help = format!(
+        "put an {} range first among the service ranges, or advertise an {primary} address",
+        address.value.family()
+    );
+    Some(
+        finding
+            .label(services, "sets the cluster's primary family")
+            .label(address, "the API server's address")
+            .help(help),
+    )
+}
+
+/// Left to itself, kubeadm advertises the address on the IPv4 default route if there is one.
+fn unset_api_address(model: &Model, config: &ClusterConfig, services: &Claim<Ranges>) -> Option<Finding> {
+    let first = services.value.first();
+    let has_ipv4_route = model.hosts().default_routes().any(|route| route.to.value.family() == Family::V4);
+    let picks_ipv4 =
+        config.api_server.advertise.omitted().is_some() && (services.value.is_dual() || has_ipv4_route);
+    let place = config.advertise.omitted().filter(|_| first.family() == Family::V6 && picks_ipv4)?;
+    let finding = Finding::warning(format!(
+        "the first service range {first} is IPv6, which breaks if the node has an IPv4 default route"
+    ));
+    Some(
+        finding
+            .label(services, "sets the cluster's primary family")
+            .label(place, "no advertise address here, so kubeadm prefers IPv4")
+            .help("put an IPv4 range first among the service ranges, or advertise an IPv6 address"),
+    )
+}
+
+fn services_without_pods(model: &Model, services: &Claim<Ranges>, pods: &Claim<Ranges>) -> Option<Finding> {
+    // With a pool of its own, the CNI decides which families pods have.
+    let has_pods = |family| pods.value.of(family).is_some() || model.has_pods_of(family);
+    let range = services.value.iter().find(|range| !has_pods(range.family()))?;
+    let family = range.family();
+    let is_certain = family == services.value.first().family() && model.cnis().next().is_some();
+    let finding = Finding::new(
+        if is_certain { Severity::Error } else { Severity::Warning },
+        format!("Services in {range} need {family} pods, and the pod range {} gives none", pods.value),
+    );
+    Some(
+        finding
+            .label(services, format!("has {family}"))
+            .label(pods, format!("has no {family}"))
+            .help("give pods and services the same families"),
+    )
+}
+
+/// Only a spec is known to give every address of a node.
+fn nodes_without(
+    model: &Model,
+    family: Family,
+    services: &Claim<Ranges>,
+    pods: &Claim<Ranges>,
+) -> Option<Finding> {
+    let linux =
+        model.nodes().running_pods().filter(|node| node.mention == Mention::Spec && node.windows().is_none());
+    let without =
+        linux.filter(|node| node.addresses.iter().all(|own| own.value.family() != family)).collect_vec();
+    let first = without.first()?;
+    let is_secondary = pods.value.is_dual() && family != services.value.first().family();
+    let names = listed(without.iter().map(|node| node.title()));
+    let finding = Finding::new(
+        if is_secondary { Severity::Warning } else { Severity::Error },
+        format!("pods use {family}, and the spec gives no {family} address for {names}"),
+    );
+    Some(
+        finding
+            .label(
+                first.addresses.first().map_or(first.at.into(), Origin::from),
+                format!("no {family} address"),
+            )
+            .label(pods, format!("has {family}"))
+            .help("give each node a list of two addresses"),
+    )
+}
+
+/// The `node-ip` in one of kubeadm's files.
 fn node_ip(model: &Model, node: &NodeClaim) -> Option<Finding> {
-    let is_planned = model.config().is_some_and(|config| config.form == Form::Spec);
-    let first = node
-        .addresses
-        .first()
-        .filter(|_| matches!(node.mention, Mention::Init | Mention::Join) && !is_planned)?;
+    let first = node.addresses.first()?;
     if !node.addresses.iter().map(|own| own.value.family()).all_unique() {
         let finding = Finding::error("node-ip holds two addresses of one family")
             .symptom("The kubelet exits at start-up.");
-        return Some(finding.label(first, "one for each family at most").help("keep one"));
+        return Some(
+            finding.label(first, "one for each family at most").help("keep one address of each family"),
+        );
     }
     let pods = model
         .pods

@@ -18,11 +18,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let explicit_pools =
-        model.all(|claims| &claims.calico_pools).filter_map(|pool| pool.range.value()).collect_vec();
     for own in model.ranges()?.iter().filter(|own| own.range.value != own.range.value.trunc()) {
         let (range, meant) = (own.range.value, own.range.value.trunc());
-        let severity = if explicit_pools.contains(&&range) { Severity::Error } else { Severity::Warning };
+        let severity =
+            if model.calico().forms_of(range).next().is_some() { Severity::Error } else { Severity::Warning };
         let finding =
             Finding::new(severity, format!("{} {range} has host bits set, and means {meant}", own.name()));
         found.push(

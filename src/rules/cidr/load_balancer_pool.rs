@@ -1,3 +1,4 @@
+use crate::model::Pool;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -24,47 +25,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let nodes = model.nodes.iter().flat_map(|node| {
-        node.all_addresses()
-            .map(move |own| (own.with(own.value.into()), format!("{} ({})", node.title(), own.value)))
-    });
-    let gateways = model.all(|claims| &claims.hosts).flat_map(HostView::default_routes).filter_map(|route| {
-        let gateway = route.gateway.as_ref()?.address()?;
-        Some((route.to.with(gateway.into()), format!("the router {gateway}")))
-    });
-    // An address that a load balancer puts on an interface has no network of its own.
-    let hosts = model.all(|claims| &claims.hosts).flat_map(HostView::addresses).filter(|(own, device)| {
-        own.value.prefix_len() < own.value.max_prefix_len()
-            && !device.is_some_and(crate::model::is_virtual_device)
-    });
-    let hosts = hosts.map(|(own, _)| {
-        (own.with(own.value.addr().into()), format!("a host's own address {}", own.value.addr()))
-    });
-    let is_machine =
-        |network: &&Network| matches!(network.kind, NetworkKind::Server(_) | NetworkKind::NatSource);
-    let machines =
-        model.networks.iter().filter(is_machine).map(|network| (network.range.clone(), network.to_string()));
-    let ranges = model.ranges().unwrap_or_default();
-    // Cilium's stock pool covers all of 10.0.0.0/8, and uses next to none of it.
-    let is_used = |own: &&crate::model::ClusterRange| {
-        !own.pool.is_some_and(|pool| pool.allocator == Allocator::CiliumPool)
-    };
-    let ranges = ranges
-        .iter()
-        .filter(is_used)
-        .map(|own| (own.range.clone(), format!("{} {}", own.name(), own.range.value)));
-    let mut pools = model.all(|claims| &claims.balancer_pools).peekable();
-    let taken: Vec<(Claim<IpNet>, String)> = if pools.peek().is_some() {
-        nodes
-            .chain(gateways)
-            .chain(machines)
-            .chain(hosts)
-            .chain(ranges)
-            .unique_by(|(range, _)| range.value)
-            .collect()
-    } else {
-        Vec::new()
-    };
+    let mut pools = model.load_balancer_pools().peekable();
+    let taken = if pools.peek().is_some() { addresses_in_use(model) } else { Vec::new() };
     for pool in pools {
         let held = taken.iter().filter(|(range, _)| pool.value.touches(&range.value)).collect_vec();
         let message = format!(
@@ -88,4 +50,34 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         );
     }
     Ok(())
+}
+
+/// Each address or range that something has already, with what that is.
+fn addresses_in_use(model: &Model) -> Vec<(Claim<IpNet>, String)> {
+    let single = |address: &Claim<IpAddr>, name: String| (address.with(address.value.into()), name);
+    let nodes =
+        model.nodes().addresses().map(|(node, own)| single(own, format!("{} ({})", node.title(), own.value)));
+    let routers = model
+        .hosts()
+        .default_gateways()
+        .map(|router| single(&router, format!("the router {}", router.value)));
+    let is_machine =
+        |network: &&Network| matches!(network.kind, NetworkKind::Server(_) | NetworkKind::NatSource);
+    let machines =
+        model.networks.iter().filter(is_machine).map(|network| (network.range.clone(), network.to_string()));
+    // An address that a load balancer puts on an interface has no network of its own, and so is no link.
+    let hosts = model.hosts().links().flatten().map(|own| own.with(own.value.addr()));
+    let hosts = hosts.map(|own| single(&own, format!("a host's own address {}", own.value)));
+    // Cilium's stock pool covers all of 10.0.0.0/8, and uses next to none of it.
+    let is_sparse = |pool: &Pool| pool.allocator == Allocator::CiliumPool || pool.shares_host_link;
+    let ranges =
+        model.ranges().unwrap_or_default().into_iter().filter(|own| !own.pool.is_some_and(is_sparse));
+    let ranges = ranges.map(|own| (own.range.clone(), format!("{} {}", own.name(), own.range.value)));
+    nodes
+        .chain(routers)
+        .chain(machines)
+        .chain(hosts)
+        .chain(ranges)
+        .unique_by(|(range, _)| range.value)
+        .collect()
 }

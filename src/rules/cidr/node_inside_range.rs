@@ -8,7 +8,8 @@ pub const RULE: Rule = Rule {
     symptom: "Traffic for that node is routed into the cluster, and times out.",
     explanation: "Every node routes the pod range to pods and treats it as needing no NAT, and kube-proxy \
         claims the whole service range. A machine with an address in either is cut off from pods, or \
-        from everyone once a block lands on it.",
+        from everyone once a block lands on it. A node inside podSubnet draws a warning where the \
+        CNI has another pool, since kube-proxy still takes it for a pod.",
     evidence: Evidence::Read("flannel's traffic manager and kube-proxy"),
     example: Example {
         files: &[spec(
@@ -22,10 +23,11 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let ranges = model.ranges()?;
-    let addresses =
-        model.nodes.iter().flat_map(|node| node.all_addresses().map(move |address| (node, address)));
+    let addresses = model.nodes().addresses();
     addresses.clone().next().ok_or(MissingFact::Nodes)?;
-    for own in ranges.iter().filter(|own| !own.pool.is_some_and(|pool| pool.avoids_hosts)) {
+    for own in
+        ranges.iter().filter(|own| !own.pool.is_some_and(|pool| pool.avoids_hosts || pool.shares_host_link))
+    {
         // The rule about networks reports a node's whole network, and that is the same mistake.
         let reported: Vec<IpNet> = clash::networks(model, own).map(|network| network.range.value).collect();
         let is_inside = |address: &IpAddr| {
@@ -47,5 +49,18 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             inside.iter().map(|(node, address)| (*address, format!("the address of {}", node.title()))),
         ));
     }
+    found.extend(model.pod_subnets_beside_pools().filter_map(|subnet| inside_pod_subnet(model, &subnet)));
     Ok(())
+}
+
+fn inside_pod_subnet(model: &Model, subnet: &Claim<IpNet>) -> Option<Finding> {
+    let is_in_pool = |address: &IpAddr| model.pools.iter().any(|pool| pool.range.value.contains(address));
+    let addresses = model.nodes().addresses();
+    let inside = addresses
+        .filter(|(_, own)| subnet.value.contains(&own.value) && !is_in_pool(&own.value))
+        .collect_vec();
+    inside.first()?;
+    let names = listed(inside.iter().map(|(node, address)| format!("{} ({})", address.value, node.title())));
+    let labels = inside.iter().map(|(node, address)| (*address, format!("the address of {}", node.title())));
+    Some(clash::beside_pools(model, subnet, format!("holds the address {names}")).labels(labels))
 }

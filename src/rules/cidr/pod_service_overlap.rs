@@ -1,3 +1,4 @@
+use super::clash;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -9,7 +10,8 @@ pub const RULE: Rule = Rule {
         the service range, so a pod range inside it leaves no block at all, while a service range \
         inside a much larger pod range can work. Calico and Cilium's own pool skip nothing. Cilium \
         hands out its blocks from the bottom, so its overlap matters only if the cluster grows far \
-        enough to reach it.",
+        enough to reach it. Where the CNI has another pool, podSubnet is still checked, since the \
+        controller manager goes on cutting it into blocks.",
     evidence: Evidence::Lab("node-blocks"),
     example: Example {
         files: &[kubeadm("networking: {podSubnet: 10.100.0.0/16}")],
@@ -21,13 +23,11 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let services = model.services.as_ref().ok_or(MissingFact::ServiceRange)?;
-    let ranges = model.ranges()?;
-    model.pools.first().ok_or(MissingFact::PodRange)?;
-    for (own, pool) in ranges.iter().filter_map(|own| Some((own, own.pool?))) {
+    for (own, pool) in &model.pod_ranges()? {
         let pods = pool.range.value;
         let Some(service) = services.value.iter().find(|service| service.overlaps(&pods)) else { continue };
         let overlap = format!("{} {pods} overlaps the service range {service}", own.name());
-        let nodes = model.node_count().max(2);
+        let nodes = model.nodes().count().max(2);
         let has_room =
             !service.contains(&pods) && pool.capacity(Some(service)).is_none_or(|blocks| blocks >= nodes);
         let finding = match (pool.allocator, pool.nodes_before(&service)) {
@@ -38,7 +38,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                     .symptom("Nothing fails until the cluster has had that many nodes.")
             }
             (Allocator::NodeBlocks, _) if has_room => {
-                Finding::note(format!("{overlap}, whose blocks nodes never get"))
+                Finding::note(format!("{overlap}, so nodes never get the blocks that they share"))
                     .symptom("The cluster works, with room for fewer nodes.")
             }
             (Allocator::Unseen, _) if has_room => Finding::warning(format!(
@@ -51,5 +51,28 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             .label(services, format!("Services get addresses from {service}"));
         found.push(finding.help(model.advise_moving(own)));
     }
+    if found.iter().all(|finding| finding.severity == Severity::Note) {
+        found.extend(
+            model.pod_subnets_beside_pools().filter_map(|subnet| of_pod_subnet(model, &subnet, services)),
+        );
+    }
     Ok(())
+}
+
+fn of_pod_subnet(model: &Model, subnet: &Claim<IpNet>, services: &Claim<Ranges>) -> Option<Finding> {
+    let service = services.value.iter().find(|service| service.overlaps(&subnet.value))?;
+    let overlap = format!("kubeadm's pod range {} overlaps the service range {service}", subnet.value);
+    let finding = if service.contains(&subnet.value) {
+        Finding::warning(format!("{overlap}, which breaks if anything needs a node's podCIDR"))
+            .symptom("Nodes get no podCIDR, and the controller manager reports CIDRNotAvailable for each.")
+    } else {
+        Finding::note(overlap)
+            .symptom("The cluster works, since pods get their addresses from the CNI's pool.")
+    };
+    Some(
+        finding
+            .label(subnet, "the controller manager cuts this range into node blocks")
+            .label(services, format!("Services get addresses from {service}"))
+            .help(clash::use_pool(model, subnet)),
+    )
 }

@@ -1,4 +1,4 @@
-use crate::model::default_services;
+use crate::model::{Pool, default_services};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -32,11 +32,11 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         }
     }
     if let Some(services) = &model.services {
-        for echo in model.all(|claims| &claims.service_range_settings) {
-            if !echo.claim.value.iter().all(|range| services.value.trunc().iter().contains(&range.trunc())) {
+        for given in model.service_range_settings() {
+            if !given.claim.value.iter().all(|range| services.value.trunc().iter().contains(&range.trunc())) {
                 found.push(mismatch(
                     Severity::Error,
-                    echo,
+                    given,
                     "service",
                     &services.with(services.value.to_string()),
                 ));
@@ -45,55 +45,43 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     }
     let first_pool = model.pools.first().ok_or(MissingFact::PodRange)?;
     found.extend(stale_bridge(model));
-    for echo in model.all(|claims| &claims.pod_range_settings) {
-        // Where it repeats podSubnet, the fault is the CNI's pool, which another rule reports.
-        // Likewise where flanneld only wrote down the network that it was given.
-        let is_flannels = model
-            .all(|claims| &claims.flannel_nets)
-            .flat_map(FlannelNet::networks)
-            .any(|network| network.value == echo.claim.value.first());
-        if model.pods.value().is_some_and(|pods| pods.trunc() == echo.claim.value.trunc())
-            || (echo.setting.is_observed() && is_flannels)
-        {
-            continue;
-        }
-        let mut pools = model
-            .pools
-            .iter()
-            .filter(|pool| echo.claim.value.of(pool.range.value.family()).is_some())
-            .peekable();
-        let has_no_family = pools.peek().is_none();
-        let uncovered = pools
-            .find(|pool| !echo.claim.value.covers(&pool.range.value))
-            .or(has_no_family.then_some(first_pool));
-        if let Some(pool) = uncovered {
-            let severity = if matches!(
-                echo.setting,
-                SettingName::ProxyRange
-                    | SettingName::ProxyRangeFlag
-                    | SettingName::ControllerRange
-                    | SettingName::FlannelEnvironment
-            ) {
-                Severity::Warning
-            } else {
-                Severity::Error
-            };
-            found.push(mismatch(severity, echo, "pod", &pool.range.with(pool.range.value.to_string())));
-        }
-    }
+    found.extend(model.pod_range_settings().filter_map(|given| pod_range(model, given, first_pool)));
     Ok(())
+}
+
+fn pod_range(model: &Model, given: &ComponentSetting<Ranges>, first_pool: &Pool) -> Option<Finding> {
+    let ranges = &given.claim.value;
+    // Where it repeats podSubnet, the fault is the CNI's pool, which another rule reports.
+    let repeats_kubeadm = model.pods.value().is_some_and(|pods| pods.trunc() == ranges.trunc());
+    // Likewise where flanneld only wrote down the network that it was given.
+    let repeats_flannel = given.setting.is_observed()
+        && model.flannel().networks().any(|network| network.value == ranges.first());
+    if repeats_kubeadm || repeats_flannel {
+        return None;
+    }
+    let mut pools =
+        model.pools.iter().filter(|pool| ranges.of(pool.range.value.family()).is_some()).peekable();
+    let pool = match pools.peek() {
+        Some(_) => pools.find(|pool| !ranges.covers(&pool.range.value))?,
+        None => first_pool,
+    };
+    let severity = match given.setting {
+        SettingName::ProxyRange
+        | SettingName::ProxyRangeFlag
+        | SettingName::ControllerRange
+        | SettingName::FlannelEnvironment => Severity::Warning,
+        _ => Severity::Error,
+    };
+    Some(mismatch(severity, given, "pod", &pool.range.with(pool.range.value.to_string())))
 }
 
 /// The bridge keeps its address through `kubeadm reset`, and the plugin will not change it.
 fn stale_bridge(model: &Model) -> Option<Finding> {
-    let network = model
-        .all(|claims| &claims.flannel_nets)
-        .flat_map(FlannelNet::networks)
-        .find(|network| network.value.addr().is_ipv4())?;
+    let network = model.flannel().networks().find(|network| network.value.addr().is_ipv4())?;
     let is_current = |address: &IpAddr| {
         network.value.contains(address) || model.pools.iter().any(|pool| pool.range.value.contains(address))
     };
-    let mut addresses = model.all(|claims| &claims.hosts).flat_map(HostView::addresses);
+    let mut addresses = model.hosts().addresses();
     let (own, _) = addresses.find(|(own, device)| {
         *device == Some("cni0") && own.value.addr().is_ipv4() && !is_current(&own.value.addr())
     })?;
@@ -112,17 +100,17 @@ fn stale_bridge(model: &Model) -> Option<Finding> {
 
 fn mismatch(
     severity: Severity,
-    echo: &ComponentSetting<Ranges>,
+    given: &ComponentSetting<Ranges>,
     what: &str,
     right: &Claim<String>,
 ) -> Finding {
     Finding::new(
         severity,
-        format!("{} is {}, not the cluster's {what} range {}", echo.setting, echo.claim.value, right.value),
+        format!("{} is {}, not the cluster's {what} range {}", given.setting, given.claim.value, right.value),
     )
-    .label(&echo.claim, format!("takes {} for the {what} range", echo.claim.value))
+    .label(&given.claim, format!("takes {} for the {what} range", given.claim.value))
     .label(right, format!("the cluster's {what} range"))
-    .help(match echo.setting {
+    .help(match given.setting {
         SettingName::FlannelEnvironment => {
             format!("set Network to {} in flannel's net-conf.json, and restart its pods", right.value)
         }

@@ -1,4 +1,4 @@
-use crate::model::node_mask;
+use crate::model::{node_mask, node_mask_flag};
 use crate::releases::cni::default_node_mask;
 use crate::rules::prelude::*;
 
@@ -46,7 +46,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     if let Some(mask) = flags.mask.claim().filter(|_| pods.value.is_dual()) {
         let finding =
             Finding::error("the controller manager refuses node-cidr-mask-size in a dual-stack cluster")
-                .label(mask, "names no family");
+                .label(mask, "this flag names no address family");
         found.push(
             finding
                 .label(pods, "two families")
@@ -67,7 +67,8 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             ))
             .label(pods, format!("allows blocks from /{prefix} to /{}", (prefix + 16).min(family.bits())))
             .label(&mask, format!("each node takes a /{}", mask.value));
-            let setting = if config.form == Form::Spec { "network.nodeMask" } else { &flag };
+            let setting =
+                if config.form == Form::Spec { "network.nodeMask" } else { node_mask_flag(config, family) };
             found.push(finding.help(format!(
                 "make the pod range a /{}, or change {setting}",
                 mask.value.min(family.bits()).saturating_sub(8)
@@ -82,7 +83,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             found.push(
                 finding
                     .label(&mask, "kubeadm does not read this flag")
-                    .label(pods, "refused")
+                    .label(pods, "kubeadm refuses this range")
                     .help(format!("rename the flag to {flag}")),
             );
         }

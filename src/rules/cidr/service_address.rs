@@ -23,10 +23,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for (service, address) in model
-        .all(|claims| &claims.services)
-        .filter_map(|service| Some((service, service.cluster_ip.as_ref()?)))
-    {
+    for (service, address) in model.fixed_services() {
         let services = model.services.as_ref().ok_or(MissingFact::ServiceRange)?;
         if !services.value.covers(&address.value.into()) {
             let message = format!(

@@ -21,13 +21,7 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     // A spec's own repeats are another rule's.
-    let named = model.nodes.iter().filter(|node| node.name.is_some() && node.mention != Mention::Spec);
-    let holders = named
-        .flat_map(|node| node.addresses.iter().map(move |address| (address.value, (node, address))))
-        .into_group_map();
-    for (address, nodes) in
-        holders.into_iter().filter(|(_, nodes)| nodes.len() > 1).sorted_by_key(|(address, _)| *address)
-    {
+    for (address, nodes) in model.nodes().shared_addresses() {
         let finding = Finding::error(format!(
             "{} have the same address, {address}",
             listed(nodes.iter().map(|(node, _)| node.title()))

@@ -18,14 +18,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    model.pools.first().ok_or(MissingFact::PodRange)?;
-    let nodes = model.node_count();
-    let ranges = model.ranges()?;
-    let is_listed = model
-        .all(|claims| &claims.nodes)
-        .any(|node| matches!(node.mention, Mention::Spec | Mention::Listing));
-    let pools = ranges.iter().filter_map(|own| Some((own, own.pool?)));
-    for (own, pool) in pools.unique_by(|(_, pool)| (pool.range.value.family(), pool.allocator)) {
+    let nodes = model.nodes().count();
+    let is_listed = model.nodes().are_all_listed();
+    for (own, pool) in
+        model.pod_ranges()?.into_iter().unique_by(|(_, pool)| (pool.range.value.family(), pool.allocator))
+    {
         let family = pool.range.value.family();
         let services = model.services.as_ref().and_then(|services| services.value.of(family));
         let siblings = || {
@@ -62,8 +59,9 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             .label(&pool.range, format!("room for {}", count(blocks, "node")))
             .label(block, "the size of a node's block");
         found.push(finding.help(format!(
-            "widen the range to a /{} or more, or make the blocks smaller",
-            block.value.saturating_sub(spare_bits)
+            "widen the range to a /{} or more, or make the blocks smaller with {}",
+            block.value.saturating_sub(spare_bits),
+            model.block_setting(pool)
         )));
     }
     Ok(())

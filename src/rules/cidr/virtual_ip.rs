@@ -20,18 +20,18 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for address in model.all(|claims| &claims.virtual_ips) {
-        let own = || model.nodes.iter().flat_map(|node| node.all_addresses().map(move |own| (node, own)));
+    for address in model.virtual_ips() {
+        let own = || model.nodes().addresses();
         if let Some((node, taken)) = own().find(|(_, own)| own.value == address.value) {
             let finding = Finding::error(format!(
                 "the virtual IP {} is the address of {}",
                 address.value,
                 node.title()
             ))
-            .label(address, "must be free");
+            .label(address, "must be an address that no machine has");
             found.push(
                 finding
-                    .label(taken, "taken here")
+                    .label(taken, "this node has it already")
                     .help("use an address on the same network that no machine has"),
             );
             continue;
@@ -51,7 +51,13 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 node.title(),
                 address.value
             ));
-            found.push(finding.label(address, "the virtual IP").label(&segment.range, "the node's network").help("use a free address on a layer-2 segment that holds every control-plane node, or a load balancer"));
+            let help = "use a free address on a layer-2 segment that holds every control-plane node, or a load balancer";
+            found.push(
+                finding
+                    .label(address, "the virtual IP")
+                    .label(&segment.range, "the node's network")
+                    .help(help),
+            );
         }
     }
     Ok(())

@@ -23,13 +23,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    // With a CNI of its own, the cluster uses such a conf only if it shadows that one.
-    let folders = if model.cnis().next().is_none() { model.conf_folders() } else { Vec::new() };
-    let used = folders
-        .iter()
-        .filter(|confs| confs.iter().all(|conf| conf.cni().is_none()))
-        .filter_map(|confs| confs.first());
-    let subnets = used.flat_map(|conf| &conf.subnets).collect_vec();
+    let subnets = model.standalone_confs().into_iter().flat_map(|conf| &conf.subnets).collect_vec();
     for subnet in &subnets {
         let pods = model.pods.claim().ok_or(MissingFact::PodRange)?;
         let Some(range) = pods.value.of(subnet.value.family()) else { continue };
@@ -38,7 +32,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 "this conf hands out {}, not the pod range {range}, which breaks unless another CNI replaces it",
                 subnet.value
             ))
-        } else if subnet.value.trunc() == range.trunc() && model.node_count() > 1 {
+        } else if subnet.value.trunc() == range.trunc() && model.nodes().count() > 1 {
             Finding::error(format!(
                 "this conf hands out the whole pod range {range}, and the cluster has several nodes"
             ))

@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for (net, family) in model.all(|claims| &claims.flannel_nets).cartesian_product(Family::BOTH) {
+    for (net, family) in model.flannel().configs().cartesian_product(Family::BOTH) {
         let (Some(enabled), network) = net.family(family) else { continue };
         let key = family.pick("Network", "IPv6Network");
         let finding = match network {
@@ -29,7 +29,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 .help(format!("set Enable{family} to false, or give {key}")),
             Setting::Set(network) if network.value.family() != family => {
                 Finding::error(format!("flannel's {key} {} is not {family}", network.value))
-                    .label(network, "the other family")
+                    .label(network, "a range of the other family")
                     .help("put IPv4 in Network, and IPv6 in IPv6Network")
             }
             _ => match net.backend.as_ref().filter(|backend| {
@@ -37,7 +37,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                     && matches!(backend.value, Transport::Udp | Transport::Ipip | Transport::Ipsec)
             }) {
                 Some(backend) => Finding::error(format!("flannel's {} backend has no IPv6", backend.value))
-                    .label(backend, "IPv4 only")
+                    .label(backend, "this backend carries IPv4 only")
                     .help("use vxlan"),
                 None => continue,
             },

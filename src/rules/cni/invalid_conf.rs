@@ -3,10 +3,11 @@ use crate::rules::prelude::*;
 pub const RULE: Rule = Rule {
     name: "cni/invalid-conf",
     severity: Severity::Error,
-    summary: "A CNI conf lacks its version, or has the wrong extension for its form.",
+    summary: "A CNI conf lacks its version, its plugins or a plugin's type, or has the wrong extension for its form.",
     symptom: "Nodes stay NotReady, with \"cni config uninitialized\".",
     explanation: "Only a .conflist file is read as a list of plugins, and it must be one. From 1.16 the \
-        kubelet validates the conf, and needs its cniVersion.",
+        kubelet validates the conf, and needs its cniVersion. A list needs at least one plugin, and \
+        each plugin a type.",
     evidence: Evidence::Read("libcni, and containerd's go-cni"),
     example: Example {
         files: &[file("10-flannel.conflist", r#"{"name": "cbr0", "plugins": [{"type": "flannel"}]}"#)],
@@ -19,55 +20,81 @@ pub const RULE: Rule = Rule {
 const VERSIONS: [&str; 7] = ["0.1.0", "0.2.0", "0.3.0", "0.3.1", "0.4.0", "1.0.0", "1.1.0"];
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for conf in model.all(|claims| &claims.cni_confs) {
-        match (conf.installed_name(), conf.list) {
-            (Some(name), Some(list)) if !name.ends_with(".conflist") => {
-                let finding =
-                    Finding::error(format!("{name} holds a list of plugins, and is read as a single one"))
-                        .label(list, "only a .conflist may have this");
-                found.push(finding.help(format!(
-                    "rename it to {}.conflist",
-                    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
-                )));
-            }
-            (Some(name), None) if name.ends_with(".conflist") => {
-                found.push(
-                    Finding::error(format!("{name} has no list of plugins"))
-                        .label(conf.at, "a single plugin")
-                        .help("give it the extension .conf"),
-                );
-            }
-            _ => {}
+    for conf in model.confs() {
+        match without_plugins(conf) {
+            Some(finding) => found.push(finding),
+            None => found.extend(wrong_extension(conf).into_iter().chain(untyped_plugin(conf))),
         }
-        let help = "set \"cniVersion\": \"0.3.1\" at the top";
-        match (&conf.version, &model.version) {
-            (Setting::Omitted(_), Some(version)) if version.value.release < kubernetes::CNI_VALIDATION => {}
-            (Setting::Omitted(_), Some(version)) => {
-                let finding = Finding::error(format!(
-                    "this conf has no cniVersion, which Kubernetes {} needs",
-                    version.value
-                ));
-                found.push(finding.label(conf.at, "no cniVersion").label(version, "this version").help(help));
-            }
-            (Setting::Omitted(_), None) => {
-                found.push(
-                    Finding::warning("this conf has no cniVersion, which breaks from Kubernetes 1.16 on")
-                        .label(conf.at, "no cniVersion")
-                        .help(help),
-                );
-            }
-            (Setting::Set(version), _)
-                if !VERSIONS.contains(&version.value.as_str())
-                    && !crate::tree::template::is_placeholder(&version.value) =>
-            {
-                let finding = Finding::warning(format!(
-                    "cniVersion {} is no release of the CNI specification up to 1.1.0",
-                    version.value
-                ));
-                found.push(finding.label(version, "not the plugin's own version").help(help));
-            }
-            _ => {}
-        }
+        found.extend(wrong_version(model, conf));
     }
     Ok(())
+}
+
+fn without_plugins(conf: &CniConf) -> Option<Finding> {
+    let is_conflist = conf.installed_name().is_some_and(|name| name.ends_with(".conflist"));
+    let place = match conf.list {
+        Some(list) if conf.has_empty_list => list,
+        None if is_conflist && conf.plugin.omitted().is_some() => conf.at,
+        _ => return None,
+    };
+    let finding =
+        Finding::error(format!("{} lists no plugins", conf.installed_name().unwrap_or("this conf")))
+            .label(place, "the runtime needs at least one plugin here")
+            .help("list the plugin that gives pods their network under \"plugins\", or remove the file");
+    Some(Finding { is_local: true, ..finding })
+}
+
+fn untyped_plugin(conf: &CniConf) -> Option<Finding> {
+    conf.untyped_plugins.first()?;
+    let finding =
+        Finding::error(format!("a plugin in {} has no type", conf.installed_name().unwrap_or("this conf")))
+            .labels(
+                conf.untyped_plugins.iter().map(|plugin| (*plugin, "this plugin has no \"type\"".to_owned())),
+            )
+            .help("set \"type\" to the name of the plugin's binary, such as \"bridge\"");
+    Some(Finding { is_local: true, ..finding })
+}
+
+fn wrong_extension(conf: &CniConf) -> Option<Finding> {
+    let name = conf.installed_name()?;
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    match (conf.list, name.ends_with(".conflist")) {
+        (Some(list), false) => Some(
+            Finding::error(format!("{name} holds a list of plugins, and is read as a single one"))
+                .label(list, "only a .conflist may have this")
+                .help(format!("rename it to {stem}.conflist")),
+        ),
+        (None, true) => Some(
+            Finding::error(format!("{name} has no list of plugins"))
+                .label(conf.at, "a single plugin")
+                .help("give it the extension .conf"),
+        ),
+        _ => None,
+    }
+}
+
+fn wrong_version(model: &Model, conf: &CniConf) -> Option<Finding> {
+    let finding = match (&conf.version, &model.version) {
+        (Setting::Omitted(_), Some(version)) if version.value.release >= kubernetes::CNI_VALIDATION => {
+            Finding::error(format!("this conf has no cniVersion, which Kubernetes {} needs", version.value))
+                .label(conf.at, "no cniVersion")
+                .label(version, "this version")
+        }
+        (Setting::Omitted(_), None) => {
+            Finding::warning("this conf has no cniVersion, which breaks from Kubernetes 1.16 on")
+                .label(conf.at, "no cniVersion")
+        }
+        (Setting::Set(version), _)
+            if !VERSIONS.contains(&version.value.as_str())
+                && !crate::tree::template::is_placeholder(&version.value) =>
+        {
+            Finding::warning(format!(
+                "cniVersion {} is no release of the CNI specification up to 1.1.0",
+                version.value
+            ))
+            .label(version, "must be the specification's version, not the plugin's")
+        }
+        _ => return None,
+    };
+    Some(finding.help("set \"cniVersion\": \"0.3.1\" at the top"))
 }

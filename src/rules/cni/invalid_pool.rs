@@ -19,6 +19,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
+    block_sizes(model, found);
+    overlapping_pools(model, found);
+    encapsulations(model, found);
+    Ok(())
+}
+
+fn block_sizes(model: &Model, found: &mut Vec<Finding>) {
     for (pool, block) in model.pools.iter().filter_map(|pool| Some((pool, pool.block.as_ref()?))) {
         let (range, family) = (pool.range.value, pool.range.value.family());
         let (widest, narrowest) = match pool.allocator {
@@ -41,8 +48,11 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             );
         }
     }
-    // Pools in different files may be alternatives, or an object and its dump.
-    let ranges = model.all(|claims| &claims.calico_pools).filter_map(|pool| pool.range.claim());
+}
+
+/// Pools in different files may be alternatives, or an object and its dump.
+fn overlapping_pools(model: &Model, found: &mut Vec<Finding>) {
+    let ranges = model.calico().written_pools().filter_map(|pool| pool.range.claim());
     for (_, ranges) in &ranges.chunk_by(|range| range.origin.span.file) {
         let ranges = ranges.sorted_by_key(|range| range.value.trunc()).collect_vec();
         let overlap = ranges
@@ -51,35 +61,28 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             .find(|(one, other)| one.value != other.value && one.value.overlaps(&other.value));
         found.extend(overlap.map(|(one, other)| {
             Finding::error(format!("Calico's pools {} and {} overlap", one.value, other.value))
-                .label(*other, "refused")
-                .label(*one, "holds it already")
+                .label(*other, "Calico refuses this pool")
+                .label(*one, "this pool has those addresses already")
                 .help("give each pool a range of its own")
         }));
     }
+}
 
-    let installs = model.all(|claims| &claims.calico_installs).filter(|install| !install.is_host_local);
-    let vxlan_backend = model
-        .all(|claims| &claims.calico_features)
-        .find(|feature| feature.value == CalicoFeature::VxlanBackend);
-    let bgp_off = |file| {
-        installs
-            .clone()
-            .filter_map(|install| install.bgp.as_ref())
-            .find(|bgp| !bgp.value && bgp.origin.span.file == file)
-    };
+fn encapsulations(model: &Model, found: &mut Vec<Finding>) {
+    let vxlan_backend = model.calico().uses(CalicoFeature::VxlanBackend).next();
     for (pool, transport) in
-        model.all(|claims| &claims.calico_pools).filter_map(|pool| Some((pool, pool.transport.as_ref()?)))
+        model.calico().written_pools().filter_map(|pool| Some((pool, pool.transport.as_ref()?)))
     {
         let is_ipip = matches!(transport.value, Transport::Ipip | Transport::IpipCrossSubnet);
         if let Some(range) = pool.range.claim().filter(|range| is_ipip && range.value.family() == Family::V6)
         {
             found.push(
                 Finding::error("IPIP cannot carry an IPv6 pool")
-                    .label(transport, "IPv4 only")
-                    .label(range, "IPv6")
+                    .label(transport, "IPIP carries IPv4 only")
+                    .label(range, "an IPv6 range")
                     .help("use VXLAN or None"),
             );
-        } else if let Some(bgp) = bgp_off(transport.origin.span.file).filter(|_| {
+        } else if let Some(bgp) = model.calico().bgp_off_for(transport.origin).filter(|_| {
             pool.form == CalicoForm::Operator && (is_ipip || transport.value == Transport::Routed)
         }) {
             let finding =
@@ -87,7 +90,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             found.push(
                 finding
                     .label(transport, "takes its routes from BGP")
-                    .label(bgp, "off")
+                    .label(bgp, "BGP is off here")
                     .help("set the encapsulation to VXLAN, or bgp to Enabled"),
             );
         } else if let Some(backend) =
@@ -100,10 +103,9 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 finding
                     .symptom("Pods on different nodes cannot reach each other.")
                     .label(transport, "IPIP")
-                    .label(backend, "no BGP")
+                    .label(backend, "this backend runs no BGP")
                     .help("switch the pool from IPIP to VXLAN, or set calico_backend to bird"),
             );
         }
     }
-    Ok(())
 }

@@ -1,5 +1,4 @@
 use crate::rules::prelude::*;
-use std::collections::HashSet;
 
 pub const RULE: Rule = Rule {
     name: "cni/nat-between-nodes",
@@ -22,11 +21,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let Some(first) = model.all(|claims| &claims.nats).next() else { return Ok(()) };
-    let members = model.nodes.iter().filter(|node| !node.is(Role::Etcd));
-    let sites: HashSet<&str> = members.filter_map(|node| model.site_of(node)).collect();
-    let is_between = |nat: &&Nat| sites.contains(nat.from.as_str()) && sites.contains(nat.to.as_str());
-    let nat = model.all(|claims| &claims.nats).find(is_between).or(sites.is_empty().then_some(first));
+    let Some(first) = model.nats().next() else { return Ok(()) };
+    let members = || model.nodes().running_pods();
+    let has_no_sites = members().all(|node| model.site_of(node).is_none());
+    let nat = model.nats_between(members(), members()).first().copied().or(has_no_sites.then_some(first));
     let Some((nat, source)) = nat.and_then(|nat| Some((nat, nat.sources.first()?))) else { return Ok(()) };
     for (cni, transport) in model.transports() {
         let between = format!("the NAT from {} to {}", nat.from, nat.to);
@@ -45,7 +43,8 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                     }
                     _ => "admit the tunnel's UDP port in both directions; `kubeplumb plan` lists it",
                 };
-                Finding::warning(format!("{carried} crosses {between}, which breaks unless the router passes its UDP port both ways")).help(help)
+                let condition = "unless the router passes its UDP port both ways";
+                Finding::warning(format!("{carried} crosses {between}, which breaks {condition}")).help(help)
             }
         };
         found.push(

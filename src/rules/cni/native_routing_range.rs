@@ -17,43 +17,40 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for cilium in model.all(|claims| &claims.ciliums) {
-        let Some(native) = cilium.transport.as_ref().filter(|transport| !transport.value.is_tunnel()) else {
-            continue;
-        };
-        for own in cilium.families.iter().filter(|own| own.masquerades) {
-            let key = own.family.value.pick("ipv4NativeRoutingCIDR", "ipv6NativeRoutingCIDR");
-            let mut pools = model.pools.iter().filter(|pool| pool.range.value.family() == own.family.value);
-            match &own.native_range {
-                Setting::Omitted(_) => {
-                    let right =
-                        pools.next().map_or("the pod range".to_owned(), |pool| pool.range.value.to_string());
-                    found.push(
-                        Finding::error(format!("Cilium routes natively, and has no {key}"))
-                            .label(native, "needs it")
-                            .help(format!("set {key} to {right}")),
-                    );
-                }
-                Setting::Set(range)
-                    if let Some(pool) = pools.find(|pool| !range.value.contains(&pool.range.value)) =>
-                {
-                    let message = format!(
-                        "{key} {} does not cover {} {}",
-                        range.value,
-                        pool.allocator.range_name(),
-                        pool.range.value
-                    );
-                    let finding = Finding::warning(format!(
-                        "{message}, which breaks if a policy relies on pods' addresses"
-                    ))
-                    .label(range, "no NAT for these");
-                    found.push(finding.label(&pool.range, "pods get addresses from here").help(format!(
+    for (own, native) in model.cilium().natively_masqueraded() {
+        let key = own.family.value.pick("ipv4NativeRoutingCIDR", "ipv6NativeRoutingCIDR");
+        let mut pools = model.pools.iter().filter(|pool| pool.range.value.family() == own.family.value);
+        match &own.native_range {
+            Setting::Omitted(_) => {
+                let right =
+                    pools.next().map_or("the pod range".to_owned(), |pool| pool.range.value.to_string());
+                found.push(
+                    Finding::error(format!("Cilium routes natively, and has no {key}"))
+                        .label(native, format!("native routing needs {key}"))
+                        .help(format!("set {key} to {right}")),
+                );
+            }
+            Setting::Set(range)
+                if let Some(pool) = pools.find(|pool| !range.value.contains(&pool.range.value)) =>
+            {
+                let message = format!(
+                    "{key} {} does not cover {} {}",
+                    range.value,
+                    pool.allocator.range_name(),
+                    pool.range.value
+                );
+                let finding = Finding::warning(format!(
+                    "{message}, which breaks if a policy relies on pods' addresses"
+                ))
+                .label(range, "traffic to this range gets no NAT");
+                found.push(
+                    finding.label(&pool.range, "pods get addresses from here").help(format!(
                         "set the pod pool to {}, or {key} to {}",
                         range.value, pool.range.value
-                    )));
-                }
-                _ => {}
+                    )),
+                );
             }
+            _ => {}
         }
     }
     Ok(())

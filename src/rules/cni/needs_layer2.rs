@@ -69,9 +69,8 @@ type Proof = (String, Vec<(Origin, String)>);
 /// Two nodes, of which one is on a known segment and the other is not on that one.
 fn split(model: &Model) -> Option<Proof> {
     let nodes = model
-        .nodes
-        .iter()
-        .filter(|node| !node.is(Role::Etcd))
+        .nodes()
+        .running_pods()
         .filter_map(|node| Some((node, node.addresses.first().or(node.advertise.claim())?)));
     let (first, address, segment) = nodes.clone().find_map(|(node, address)| {
         Some((node, address, model.segments().find(|segment| segment.range.value.contains(&address.value))?))
@@ -98,14 +97,9 @@ fn split(model: &Model) -> Option<Proof> {
 
 /// Weaker signs: two hosts that share no network, or two nodes whose addresses differ early and whose masks are unknown.
 fn far_apart(model: &Model) -> Option<Proof> {
-    let links = |host: &HostView| {
-        let real =
-            host.addresses().filter(|(_, device)| !device.is_some_and(crate::model::is_virtual_device));
-        real.map(|(own, _)| own)
-            .filter(|own| own.value.addr().is_ipv4() && own.value.prefix_len() < 32)
-            .collect_vec()
-    };
-    let hosts = model.all(|claims| &claims.hosts).map(links).filter(|links| !links.is_empty()).collect_vec();
+    let ipv4 =
+        |links: Vec<Claim<IpNet>>| links.into_iter().filter(|own| own.value.addr().is_ipv4()).collect_vec();
+    let hosts = model.hosts().links().map(ipv4).filter(|links| !links.is_empty()).collect_vec();
     if let Some((first, others)) = hosts.split_first() {
         let apart = others.iter().find(|links| {
             !links.iter().cartesian_product(first).any(|(one, other)| one.value.overlaps(&other.value))
@@ -121,9 +115,8 @@ fn far_apart(model: &Model) -> Option<Proof> {
         ));
     }
     let mut addresses = model
-        .nodes
-        .iter()
-        .filter(|node| !node.is(Role::Etcd))
+        .nodes()
+        .running_pods()
         .filter_map(|node| node.addresses.first())
         .filter(|own| own.value.is_ipv4() && model.segments().next().is_none());
     let first = addresses.next()?;
@@ -139,16 +132,15 @@ fn far_apart(model: &Model) -> Option<Proof> {
 fn cloud(model: &Model) -> Option<Proof> {
     let is_used = |segment: &&Network| {
         model.nodes.iter().all(|node| node.addresses.is_empty())
-            || model
-                .nodes
-                .iter()
-                .flat_map(NodeClaim::all_addresses)
-                .any(|own| segment.range.value.contains(&own.value))
+            || model.nodes().have_address_in(&segment.range.value)
     };
     let site = model
         .segments()
         .filter(|segment| segment.site().is_some_and(|site| !site.layer2.value))
         .find(is_used)?
         .site()?;
-    Some((format!("site {} is not one", site.name), vec![(site.layer2.origin, "no layer 2 here".to_owned())]))
+    Some((
+        format!("site {} has no layer 2", site.name),
+        vec![(site.layer2.origin, "no layer 2 here".to_owned())],
+    ))
 }

@@ -21,17 +21,20 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let features = || model.all(|claims| &claims.calico_features);
-    if features().any(|feature| feature.value == CalicoFeature::BgpPeer) {
+    if model.calico().has(CalicoFeature::BgpPeer) {
         return Ok(());
     }
-    for off in features().filter(|feature| feature.value == CalicoFeature::OverlayWithoutNat) {
+    for off in model.calico().uses(CalicoFeature::OverlayWithoutNat) {
         let finding = Finding::warning(
             "this pool has natOutgoing off, which breaks unless your network routes the pool",
         );
         // One who writes `false` has made a choice.
         let severity = if off.is_default() { Severity::Warning } else { Severity::Note };
-        found.push(Finding { severity, ..finding }.label(off, "no NAT").help("set natOutgoing to true"));
+        found.push(
+            Finding { severity, ..finding }
+                .label(off, "packets leave with the pod's own address")
+                .help("set natOutgoing to true"),
+        );
     }
     Ok(())
 }

@@ -22,7 +22,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let Some(off) = model.without_kube_proxy() else { return Ok(()) };
     model.cnis().next().ok_or(MissingFact::Cni)?;
     // A spec shows everything. Other files may leave out a kube-proxy that is installed some other way.
-    let is_spec = model.config().is_some_and(|config| config.form == Form::Spec);
+    let is_spec = model.spec().is_some();
     let mut report = |message: &str, place: Origin, help: &str| {
         let finding = if is_spec {
             Finding::error(message)
@@ -31,8 +31,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         };
         found.push(finding.label(place, "needs a service proxy").label(off, "kube-proxy is off").help(help));
     };
-    let has_ebpf =
-        model.all(|claims| &claims.calico_features).any(|feature| feature.value == CalicoFeature::Ebpf);
+    let has_ebpf = model.calico().has(CalicoFeature::Ebpf);
     for (cni, place) in model.cnis() {
         match cni {
             CniKind::Flannel => {
@@ -46,7 +45,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             _ => {}
         }
     }
-    for cilium in model.all(|claims| &claims.ciliums) {
+    for cilium in model.cilium().installs() {
         match (&cilium.replaces_proxy, cilium.api_host.omitted()) {
             (Some(replaces), _) if !replaces.value => report(
                 "Cilium is not told to replace kube-proxy",

@@ -1,3 +1,4 @@
+use crate::model::Pool;
 use crate::releases::cni::flannel;
 use crate::rules::prelude::*;
 
@@ -31,52 +32,54 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         found.extend(stray_block(model));
         return model.pods.omitted().map(drop).ok_or(MissingFact::PodRange);
     };
-    for net in model.all(|claims| &claims.flannel_nets) {
+    for net in model.flannel().configs() {
         found.extend(Family::BOTH.into_iter().filter_map(|family| flannel(model, net, family, pods)));
     }
     if found.is_empty() {
         let help = "delete that node and join it again, so that it gets a block from the pod range";
         found.extend(stray_block(model).map(|finding| finding.help(help)));
     }
-    let by_operator = model
-        .all(|claims| &claims.calico_pools)
-        .filter(|pool| pool.form == CalicoForm::Operator)
-        .filter_map(|pool| pool.range.value())
-        .collect_vec();
-    for pool in model.pools.iter().filter(|pool| {
-        matches!(pool.allocator, Allocator::Calico | Allocator::CiliumPool)
-            && !pods.value.covers(&pool.range.value)
-    }) {
-        let range = pool.range.value;
-        let message = format!(
-            "{} {range} is not within the cluster's pod range {}",
-            pool.allocator.range_name(),
-            pods.value
-        );
-        let finding = if pool.allocator == Allocator::Calico && by_operator.contains(&&range) {
-            Finding::error(message)
-                .symptom("Calico's operator installs nothing, and every node stays NotReady.")
-        } else if model.without_kube_proxy().is_some() || pods.value.of(range.family()).is_none() {
-            Finding::note(message)
-                .symptom("Pods get their addresses from the CNI's pool, and podSubnet has no effect on them.")
-        } else {
-            Finding::warning(format!("{message}, which breaks if a policy or a server relies on pods' source addresses"))
-                .symptom("Pods get addresses from the CNI's pool, and kube-proxy masquerades their traffic to Services.")
-        };
-        let right = pods.value.of(range.family()).unwrap_or(pods.value.first());
-        let help = match pool.allocator {
-            Allocator::CiliumPool => format!("set ipam.mode to kubernetes, or the pool's list to {right}"),
-            _ if right.family() != range.family() => format!("add {range} to the cluster's pod range"),
-            _ => format!("set the pool to {right}"),
-        };
-        found.push(
-            finding
-                .label(&pool.range, format!("pods get addresses from {range}"))
-                .label(pods, "kubeadm's pod range")
-                .help(help),
-        );
-    }
+    let own_pools =
+        model.pools.iter().filter(|pool| matches!(pool.allocator, Allocator::Calico | Allocator::CiliumPool));
+    found.extend(
+        own_pools
+            .filter(|pool| !pods.value.covers(&pool.range.value))
+            .map(|pool| stray_pool(model, pool, pods)),
+    );
     Ok(())
+}
+
+fn stray_pool(model: &Model, pool: &Pool, pods: &Claim<Ranges>) -> Finding {
+    let range = pool.range.value;
+    let is_operators = model.calico().forms_of(range).any(|form| form == CalicoForm::Operator);
+    let message = format!(
+        "{} {range} is not within the cluster's pod range {}",
+        pool.allocator.range_name(),
+        pods.value
+    );
+    let finding = if pool.allocator == Allocator::Calico && is_operators {
+        Finding::error(message).symptom("Calico's operator installs nothing, and every node stays NotReady.")
+    } else if model.without_kube_proxy().is_some() || pods.value.of(range.family()).is_none() {
+        Finding::note(message)
+            .symptom("Pods get their addresses from the CNI's pool, and podSubnet has no effect on them.")
+    } else {
+        Finding::warning(format!(
+            "{message}, which breaks if a policy or a server relies on pods' source addresses"
+        ))
+        .symptom(
+            "Pods get addresses from the CNI's pool, and kube-proxy masquerades their traffic to Services.",
+        )
+    };
+    let right = pods.value.of(range.family()).unwrap_or(pods.value.first());
+    let help = match pool.allocator {
+        Allocator::CiliumPool => format!("set ipam.mode to kubernetes, or the pool's list to {right}"),
+        _ if right.family() != range.family() => format!("add {range} to the cluster's pod range"),
+        _ => format!("set the pool to {right}"),
+    };
+    finding
+        .label(&pool.range, format!("pods get addresses from {range}"))
+        .label(pods, "kubeadm's pod range")
+        .help(help)
 }
 
 fn flannel(model: &Model, net: &FlannelNet, family: Family, pods: &Claim<Ranges>) -> Option<Finding> {
@@ -115,7 +118,7 @@ fn flannel(model: &Model, net: &FlannelNet, family: Family, pods: &Claim<Ranges>
                 .and_then(|pool| pool.block.as_ref())
                 .map(|block| network.value.blocks(block.value));
             let finding = match blocks.filter(|blocks| {
-                network.value.network() == range.network() && *blocks >= model.node_count().max(1)
+                network.value.network() == range.network() && *blocks >= model.nodes().count().max(1)
             }) {
                 Some(blocks) => {
                     Finding::warning(format!("{message}, which breaks after {}", count(blocks, "node")))
@@ -133,14 +136,10 @@ fn flannel(model: &Model, net: &FlannelNet, family: Family, pods: &Claim<Ranges>
 
 /// Without kubeadm's range, Linux and Windows can still be held to each other.
 fn between_flannels(model: &Model) -> Option<Finding> {
-    let network = |for_windows| {
-        model
-            .all(|claims| &claims.flannel_nets)
-            .filter(move |net| net.is_for_windows == for_windows)
-            .find_map(|net| net.network.claim())
-    };
-    let (windows, linux) =
-        network(true).zip(network(false)).filter(|(windows, linux)| windows.value != linux.value)?;
+    let network = |os| model.flannel().ipv4_network_on(os);
+    let (windows, linux) = network(Os::Windows)
+        .zip(network(Os::Linux))
+        .filter(|(windows, linux)| windows.value != linux.value)?;
     let finding = Finding::error(format!(
         "flannel's network is {} on Windows and {} on Linux",
         windows.value, linux.value
@@ -155,9 +154,9 @@ fn between_flannels(model: &Model) -> Option<Finding> {
 
 /// Without kubeadm's range, a node's block still shows where that lies.
 fn stray_block(model: &Model) -> Option<Finding> {
-    let networks = model.all(|claims| &claims.flannel_nets).flat_map(FlannelNet::networks);
+    let networks = model.flannel().networks();
     let (network, block) =
-        networks.cartesian_product(model.all(|claims| &claims.node_blocks)).find(|(network, block)| {
+        networks.cartesian_product(model.nodes().pod_blocks()).find(|(network, block)| {
             network.value.family() == block.value.family() && !network.value.contains(&block.value)
         })?;
     let finding = Finding::error(format!(

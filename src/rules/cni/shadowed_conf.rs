@@ -58,8 +58,8 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         };
         found.push(
             finding
-                .label(first.at, "this one is used")
-                .label(place, "this one is not")
+                .label(first.at, "the runtime uses this conf")
+                .label(place, "the runtime never gets to this one")
                 .help(format!("move {name} out of the folder, and restart the runtime")),
         );
     }

@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for release in model.all(|claims| &claims.cni_releases) {
+    for release in model.cni_versions() {
         let CniVersion { kind, version } = release.value;
         let (Some(row), Some(kubernetes)) = (kind.release(version), &model.version) else { continue };
         if !row.fits.contains(&kubernetes.value.minor()) {

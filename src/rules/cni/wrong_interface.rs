@@ -1,3 +1,6 @@
+use std::net::Ipv4Addr;
+
+use crate::model::{MultiHomedHost, is_virtual_device};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -24,89 +27,66 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    found.extend(
-        model.all(|claims| &claims.flannel_interfaces).filter_map(|name| missing(model, name.claim()?)),
-    );
-    let methods =
-        model.all(|claims| &claims.calico_installs).filter_map(|install| install.address_detection.claim());
-    found.extend(methods.filter_map(|method| unmatched(model, method)));
-    for host in model.all(|claims| &claims.hosts) {
-        let Some(multi_homed) = model.multi_homed(host) else { continue };
-        let (default, right) = (&multi_homed.default, multi_homed.device);
-        let report = |cni: &str, place: Origin, is_certain: bool, help: String| {
-            let message = format!("{cni} takes {}, and the nodes talk on {right}", default.value);
-            let finding = if is_certain {
-                Finding::error(message)
-            } else {
-                Finding::warning(format!("{message}, which breaks unless they also reach each other there"))
-            };
-            finding
-                .label(place, "picks the interface")
-                .label(default, "the default route's interface")
-                .help(help)
-        };
-        for interface in model.all(|claims| &claims.flannel_interfaces) {
-            let is_default =
-                |name: &String| host.default_routes().any(|route| route.device.as_ref() == Some(name));
-            if let Some(place) = interface
-                .place()
-                .filter(|_| interface.value().is_none_or(|name| multi_homed.is_shared && is_default(name)))
-            {
-                found.push(report(
-                    "flannel",
-                    place,
-                    multi_homed.is_shared,
-                    format!("give flanneld the argument --iface={right}"),
-                ));
-            }
-        }
-        let undirected = model
-            .all(|claims| &claims.calico_installs)
-            .filter_map(|install| install.address_detection.omitted());
-        let detections = model
-            .all(|claims| &claims.calico_installs)
-            .filter_map(|install| install.address_detection.claim());
-        let picks_default = |method: &&Claim<String>| match method.value.split_once('=') {
-            Some(("interface", name)) => host
-                .addresses()
-                .any(|(own, device)| own.value.addr() == default.value && device == Some(name)),
-            // An address outside the private ranges is reached through the default route.
-            Some(("can-reach", target)) => {
-                target.parse().is_ok_and(|target: std::net::Ipv4Addr| !target.is_private())
-            }
-            _ => false,
-        };
-        for method in detections.filter(picks_default).filter(|_| multi_homed.is_shared) {
-            found.push(report(
-                "Calico",
-                method.origin,
-                true,
-                format!("set its address detection to interface {right}"),
-            ));
-        }
-        for place in undirected.filter(|_| multi_homed.is_shared) {
-            found.push(report(
-                "Calico likely",
-                place.into(),
-                false,
-                format!("set its address detection to the node's internal IP, or to interface {right}"),
-            ));
-        }
+    found.extend(model.flannel().interfaces().filter_map(|name| missing(model, name.claim()?)));
+    found.extend(model.calico().address_detections().filter_map(|method| unmatched(model, method.claim()?)));
+    for host in model.hosts().multi_homed() {
+        found.extend(model.flannel().interfaces().filter_map(|interface| flannel(&host, interface)));
+        let methods = model.calico().address_detections().filter(|_| host.is_shared);
+        found.extend(methods.filter_map(|method| calico(&host, method)));
     }
     Ok(())
 }
 
-/// A list of interfaces that has loopback in it is taken to be whole.
-fn missing(model: &Model, name: &Claim<String>) -> Option<Finding> {
-    let has = |host: &HostView, name: &str| {
-        host.interfaces.iter().any(|own| own.name.split('@').next() == Some(name))
+fn flannel(host: &MultiHomedHost, interface: &Setting<String>) -> Option<Finding> {
+    let is_default =
+        |name: &String| host.host.default_routes().any(|route| route.device.as_ref() == Some(name));
+    let place = interface
+        .place()
+        .filter(|_| interface.value().is_none_or(|name| host.is_shared && is_default(name)))?;
+    let help = format!("give flanneld the argument --iface={}", host.device);
+    Some(takes_default(host, "flannel", place, host.is_shared).help(help))
+}
+
+fn calico(host: &MultiHomedHost, method: &Setting<String>) -> Option<Finding> {
+    let right = host.device;
+    if let Some(place) = method.omitted() {
+        let help = format!("set its address detection to the node's internal IP, or to interface {right}");
+        return Some(takes_default(host, "Calico likely", place.into(), false).help(help));
+    }
+    let method = method.claim()?;
+    let picks_default = match method.value.split_once('=')? {
+        ("interface", name) => host
+            .host
+            .addresses()
+            .any(|(own, device)| own.value.addr() == host.default.value && device == Some(name)),
+        // An address outside the private ranges is reached through the default route.
+        ("can-reach", target) => target.parse().is_ok_and(|target: Ipv4Addr| !target.is_private()),
+        _ => false,
     };
-    let mut hosts = model.all(|claims| &claims.hosts);
-    let host = hosts.clone().find(|host| has(host, "lo"))?;
-    let real = host.interfaces.iter().filter(|own| !crate::model::is_virtual_device(&own.name)).collect_vec();
+    let help = format!("set its address detection to interface {right}");
+    picks_default.then(|| takes_default(host, "Calico", method.origin, true).help(help))
+}
+
+fn takes_default(host: &MultiHomedHost, cni: &str, place: Origin, is_certain: bool) -> Finding {
+    let message = format!(
+        "{cni} takes the address {}, and the nodes reach each other on {}",
+        host.default.value, host.device
+    );
+    let finding = if is_certain {
+        Finding::error(message)
+    } else {
+        Finding::warning(format!("{message}, which breaks unless they can also reach that address"))
+    };
+    finding.label(place, "picks the interface").label(&host.default, "the default route's interface")
+}
+
+/// flannel is given the name of an interface that no host has.
+fn missing(model: &Model, name: &Claim<String>) -> Option<Finding> {
+    let host = model.hosts().fully_listed()?;
+    let real = host.interfaces.iter().filter(|own| !is_virtual_device(&own.name)).collect_vec();
     let is_name =
         name.value.parse::<IpAddr>().is_err() && !crate::tree::template::is_placeholder(&name.value);
-    (is_name && !real.is_empty() && !hosts.any(|host| has(host, &name.value))).then(|| {
+    (is_name && !real.is_empty() && !model.hosts().have_interface(&name.value)).then(|| {
         Finding::warning(format!(
             "the host has no interface {}, which breaks if that host is a node",
             name.value
@@ -124,12 +104,8 @@ fn missing(model: &Model, name: &Claim<String>) -> Option<Finding> {
 fn unmatched(model: &Model, method: &Claim<String>) -> Option<Finding> {
     let (way, patterns) =
         method.value.split_once('=').filter(|(_, patterns)| !patterns.contains(['(', '[']))?;
-    let mut hosts = model.all(|claims| &claims.hosts);
-    let addressed = hosts
-        .clone()
-        .flat_map(HostView::addresses)
-        .filter_map(|(own, device)| Some((own.value.addr(), device?)))
-        .collect_vec();
+    let addressed =
+        model.hosts().addresses().filter_map(|(own, device)| Some((own.value.addr(), device?))).collect_vec();
     let may_match = |pattern: &str| {
         addressed.iter().any(|(own, name)| match way {
             "interface" => name.contains(literal_start(pattern)),
@@ -139,11 +115,11 @@ fn unmatched(model: &Model, method: &Claim<String>) -> Option<Finding> {
     };
     let real = addressed
         .iter()
-        .filter(|(_, name)| !crate::model::is_virtual_device(name))
+        .filter(|(_, name)| !is_virtual_device(name))
         .map(|(own, name)| format!("{name} ({own})"))
         .unique()
         .collect_vec();
-    let is_whole = hosts.any(|host| host.interfaces.iter().any(|own| own.name == "lo"));
+    let is_whole = model.hosts().fully_listed().is_some();
     (is_whole && !real.is_empty() && !patterns.split(['|', ',']).any(may_match)).then(|| {
         Finding::warning(format!(
             "no interface with an address matches {patterns}, which breaks if that host is a node"

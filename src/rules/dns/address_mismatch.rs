@@ -22,61 +22,59 @@ pub const RULE: Rule = Rule {
     check: Check::Model(check),
 };
 
+type Nameservers = ComponentSetting<Vec<IpAddr>>;
+
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let echoes = model.echoes(|claims| &claims.cluster_dns_settings);
-    let is_service = |echo: &&ComponentSetting<Vec<IpAddr>>| echo.setting == SettingName::DnsService;
-    let is_in_range =
-        |address: &IpAddr| model.services.as_ref().is_none_or(|range| range.value.covers(&(*address).into()));
-    // The Service itself knows better than the range from which kubeadm derives it.
-    let shown = echoes.clone().filter(is_service).find_map(|echo| {
-        Some(echo.claim.with(*echo.claim.value.first().filter(|address| is_in_range(address))?))
-    });
-    let right = shown.or_else(|| model.dns_address()).ok_or(MissingFact::ServiceRange)?;
-    let other_services =
-        model.all(|claims| &claims.services).filter_map(|service| service.cluster_ip.as_ref());
-    let caches = model.all(|claims| &claims.dns_caches).map(|address| address.value);
-    let known: HashSet<IpAddr> =
-        other_services.map(|address| address.value).filter(is_in_range).chain(caches.clone()).collect();
-    let is_link_local = |address: &IpAddr| matches!(address, IpAddr::V4(address) if address.is_link_local());
-    let shows_cache = caches.clone().any(|address| is_link_local(&address));
+    let dns = model.dns();
+    let right = dns.address().ok_or(MissingFact::ServiceRange)?;
+    let services = model
+        .fixed_services()
+        .map(|(_, address)| address.value)
+        .filter(|address| dns.may_be_service(address));
+    let known: HashSet<IpAddr> = services.chain(dns.cache_addresses().map(|cache| cache.value)).collect();
+    let cache = dns.cache_addresses().find(|cache| is_link_local(&cache.value));
     let answers = |address: &IpAddr| {
-        *address == right.value || known.contains(address) || (is_link_local(address) && !shows_cache)
+        *address == right.value || known.contains(address) || (is_link_local(address) && cache.is_none())
     };
-    let wrong = echoes.filter(|echo| !echo.claim.value.iter().any(answers));
+    let (observed, configured): (Vec<_>, Vec<_>) = dns
+        .nameserver_settings()
+        .filter(|given| !given.claim.value.iter().any(answers))
+        .partition(|given| given.setting.is_observed());
     // A pod's output only repeats what some file told it.
-    for echo in wrong
-        .clone()
-        .filter(|echo| !echo.setting.is_observed() || wrong.clone().all(|other| other.setting.is_observed()))
-    {
-        let given = listed(&echo.claim.value);
-        let meant_cache = model.all(|claims| &claims.dns_caches).find(|cache| is_link_local(&cache.value));
-        let right = meant_cache.filter(|_| echo.claim.value.iter().any(is_link_local)).unwrap_or(&right);
-        let message = format!("{} is {given}, and the cluster's DNS is at {}", echo.setting, right.value);
-        let is_stock = echo.claim.value == [kubernetes::STOCK_DNS];
-        let is_inside = echo.claim.value.iter().any(is_in_range);
-        // Without the range to confirm it, a Service's manifest may be one that is never applied.
-        let finding = match (is_stock && model.services.is_some()) || (!is_inside && is_service(&echo)) {
-            true => Finding::error(message),
-            false => Finding::warning(format!(
-                "{message}, which breaks unless a nameserver of your own answers there"
-            )),
-        };
-
-        // An edit alone does not mend a node whose pods are seen to use the address.
-        let is_in_use = wrong.clone().any(|other| other.setting.is_observed());
-        let is_stale = finding.severity == Severity::Error
-            || (!is_inside && echo.claim.value.iter().all(is_tenth_of_range));
-        let fix = edit(echo, right.value)
-            .filter(|_| model.services.is_some() && !is_in_use && echo.claim.value.len() == 1 && is_stale);
-
-        let finding = finding
-            .label(&echo.claim, format!("pods ask {given}"))
-            .label(right, format!("puts the cluster's DNS at {}", right.value));
-        let setting =
-            if echo.setting == SettingName::PodNameserver { SettingName::KubeletDns } else { echo.setting };
-        found.push(finding.help(format!("set {setting} to {}", right.value)).fix(fix));
+    for given in if configured.is_empty() { &observed } else { &configured } {
+        let right = cache.filter(|_| given.claim.value.iter().any(is_link_local)).unwrap_or(&right);
+        found.push(mismatch(model, given, right, !observed.is_empty()));
     }
     Ok(())
+}
+
+fn is_link_local(address: &IpAddr) -> bool {
+    matches!(address, IpAddr::V4(address) if address.is_link_local())
+}
+
+fn mismatch(model: &Model, given: &Nameservers, right: &Claim<IpAddr>, is_in_use: bool) -> Finding {
+    let addresses = &given.claim.value;
+    let message =
+        format!("{} is {}, and the cluster's DNS is at {}", given.setting, listed(addresses), right.value);
+    let is_inside = addresses.iter().any(|address| model.dns().may_be_service(address));
+    // Without the range to confirm it, a Service's manifest may be one that is never applied.
+    let is_certain = (*addresses == [kubernetes::STOCK_DNS] && model.services.is_some())
+        || (!is_inside && given.setting == SettingName::DnsService);
+    let finding = if is_certain {
+        Finding::error(message)
+    } else {
+        Finding::warning(format!("{message}, which breaks unless a nameserver of your own answers there"))
+    };
+    let is_stale = is_certain || (!is_inside && addresses.iter().all(is_tenth_of_range));
+    // An edit alone does not mend a node whose pods are seen to use the address.
+    let is_fixable = model.services.is_some() && !is_in_use && addresses.len() == 1 && is_stale;
+    let setting =
+        if given.setting == SettingName::PodNameserver { SettingName::KubeletDns } else { given.setting };
+    finding
+        .label(&given.claim, format!("pods ask {}", listed(addresses)))
+        .label(right, format!("puts the cluster's DNS at {}", right.value))
+        .help(format!("set {setting} to {}", right.value))
+        .fix(edit(given, right.value).filter(|_| is_fixable))
 }
 
 /// What kubeadm derives from some other service range, as opposed to a nameserver of the user's own.
@@ -89,8 +87,8 @@ fn is_tenth_of_range(address: &IpAddr) -> bool {
     }
 }
 
-fn edit(echo: &ComponentSetting<Vec<IpAddr>>, right: IpAddr) -> Option<Fix> {
+fn edit(given: &Nameservers, right: IpAddr) -> Option<Fix> {
     let added =
-        || Fix::Arguments { span: echo.claim.origin.span, text: format!("-KubeDnsServiceIP {right}") };
-    echo.claim.replaced_by(right).or_else(|| (echo.setting == SettingName::StartDns).then(added))
+        || Fix::Arguments { span: given.claim.origin.span, text: format!("-KubeDnsServiceIP {right}") };
+    given.claim.replaced_by(right).or_else(|| (given.setting == SettingName::StartDns).then(added))
 }

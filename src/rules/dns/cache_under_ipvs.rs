@@ -26,16 +26,15 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let mut modes = model.all(|claims| &claims.proxy_modes);
-    let Some(ipvs) = modes.find(|mode| mode.value == ProxyMode::Ipvs) else { return Ok(()) };
-    for address in model.all(|claims| &claims.dns_caches) {
-        if address.value == model.dns_address().ok_or(MissingFact::ServiceRange)?.value {
+    let Some(ipvs) = model.kube_proxy_in(ProxyMode::Ipvs) else { return Ok(()) };
+    for address in model.dns().cache_addresses() {
+        if address.value == model.dns().derived_address().ok_or(MissingFact::ServiceRange)?.value {
             let finding = Finding::warning(format!(
                 "the DNS cache listens on {}, which IPVS holds already",
                 address.value
             ))
             .label(address, "the DNS Service's address")
-            .label(ipvs, "IPVS");
+            .label(ipvs, "kube-proxy uses IPVS");
             found.push(
                 finding.help("remove it, and set the kubelet's clusterDNS to the cache's link-local address"),
             );

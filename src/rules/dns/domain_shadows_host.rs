@@ -19,26 +19,24 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let domain = model.domain.as_ref().ok_or(MissingFact::Domain)?;
-    let searched = model.all(|claims| &claims.resolvers).flat_map(|resolver| &resolver.search);
+    let searched = model.dns().host_search_domains();
     let searched = searched.filter_map(|entry| {
         Some((entry.with(DnsName::from_text(&entry.value).ok()?), "the host search domain"))
     });
-    let endpoints = model.definitions().filter_map(|config| config.endpoint.claim());
-    let endpoints = endpoints
-        .filter_map(|endpoint| Some((endpoint.with(endpoint.value.host.name()?.clone()), "the endpoint")));
+    let endpoints = model.endpoint_names().map(|name| (name, "the endpoint"));
     let nodes = model.nodes.iter().filter_map(|node| Some((node.name.clone()?, "the node name")));
     // Under cluster.local, a name that a pod dials is meant for the cluster.
-    let dialled = (model.all(|claims| &claims.workloads))
+    let dialled = model
+        .workloads()
         .filter(|workload| !workload.has_own_names && domain.value != DnsName::cluster_local())
         .flat_map(|workload| model.dialled(workload))
         .filter_map(|name| Some((name.with(DnsName::from_text(&name.value).ok()?), "the server")))
         .filter(|(name, _)| !name.value.is_within(&domain.value.child("pod")));
     // Hosts that search the cluster's own zones do so on purpose, and so does one that pins a Service's name.
     let services = domain.value.child("svc");
-    let is_forwarded =
-        |name: &DnsName| model.all(|claims| &claims.dns_zones).any(|zone| name.is_within(zone));
+
     let is_hidden = |name: &DnsName| {
-        !is_forwarded(name)
+        !model.dns().forwards(name)
             && name.is_within(&domain.value)
             && !name.is_within(&services)
             && *name != DnsName::cluster_local()

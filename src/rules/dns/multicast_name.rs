@@ -16,11 +16,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let endpoints = model
-        .definitions()
-        .filter_map(|config| config.endpoint.claim())
-        .filter_map(|endpoint| Some(endpoint.with(endpoint.value.host.name()?.clone())));
-    let mut names = endpoints.chain(model.nodes.iter().filter_map(|node| node.name.clone()));
+    let mut names = model.endpoint_names().chain(model.nodes.iter().filter_map(|node| node.name.clone()));
     if let Some(name) = names
         .find(|name| name.value.as_str().ends_with(".local") && !name.value.is_within(&model.likely_domain()))
     {

@@ -1,4 +1,4 @@
-use crate::model::resolver::USUAL_FILE;
+use crate::model::resolver::{MOST_NAMESERVERS, USUAL_FILE};
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -23,94 +23,88 @@ pub const RULE: Rule = Rule {
 const REAL_FILE: &str = "/run/systemd/resolve/resolv.conf";
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for target in model.all(|claims| &claims.dns_loops) {
-        let finding =
-            Finding::error(format!("CoreDNS forwards to {}, which is CoreDNS itself", target.value))
-                .label(target, "a loopback address");
-        found.push(finding.help("forward to a real nameserver"));
-    }
-    let is_own_service = |to: &&Claim<IpAddr>| model.dns_address().is_some_and(|own| own.value == to.value);
-    if let Some(target) = model.all(|claims| &claims.dns_upstreams).find(is_own_service) {
-        let finding =
-            Finding::error(format!("CoreDNS forwards to {}, which is its own Service", target.value));
-        found.push(finding.label(target, "the cluster's DNS address").help("forward to a real nameserver"));
-    }
+    found.extend(looping_upstreams(model));
     // With nameservers of its own, CoreDNS never reads the file that it inherits.
-    if model.all(|claims| &claims.dns_upstreams).next().is_some() {
+    if model.dns().upstreams().next().is_some() {
         return Ok(());
     }
-    let paths = || model.resolver_paths();
-    for path in paths().filter(|path| path.value.ends_with("/stub-resolv.conf")) {
-        let finding =
-            Finding::error("the kubelet hands pods systemd-resolved's stub, which names only 127.0.0.53")
-                .label(path, "the stub");
-        found.push(finding.help(format!("set resolvConf to {REAL_FILE}")).fix(path.replaced_by(REAL_FILE)));
-    }
+    let stubs = model.resolver_paths().filter(|path| path.value.ends_with("/stub-resolv.conf")).collect_vec();
+    found.extend(stubs.iter().map(|path| {
+        Finding::error("the kubelet hands pods systemd-resolved's stub, which names only 127.0.0.53")
+            .label(*path, "systemd-resolved's stub file")
+            .help(format!("set resolvConf to {REAL_FILE}"))
+            .fix(path.replaced_by(REAL_FILE))
+    }));
     let mut resolvers = model.inherited_resolvers()?;
-    let explicit = paths().find(|path| path.value == USUAL_FILE);
-    if explicit.is_none() && paths().next().is_some() {
-        resolvers.retain(|resolver| {
-            model.is_chosen(resolver) && !paths().any(|path| path.value.ends_with("/stub-resolv.conf"))
-        });
+    let explicit = model.resolver_paths().find(|path| path.value == USUAL_FILE);
+    if explicit.is_none() && model.resolver_paths().next().is_some() {
+        resolvers.retain(|resolver| model.is_chosen(resolver) && stubs.is_empty());
     }
-    for resolver in
-        resolvers.iter().filter(|resolver| !resolver.search.iter().any(|entry| entry.value.contains("svc.")))
-    {
-        if let [only] = resolver.nameservers.as_slice()
-            && is_own_service(&only)
-            && !resolver.search.is_empty()
-        {
-            let finding = Finding::warning(format!(
-                "the only nameserver is the cluster's own, {}, which breaks if this is a node's file",
-                only.value
-            ));
-            found.push(
-                finding
-                    .label(only, "CoreDNS would forward to itself")
-                    .help("give the nodes a real nameserver"),
-            );
-        }
-    }
-    let is_too_old = |version: &&Claim<Version>| version.value.release < kubernetes::DETECTS_RESOLVED;
-    let logged = model.all(|claims| &claims.logged_loops).next();
-    let unset = model
-        .all(|claims| &claims.kubelets)
-        .filter(|kubelet| kubelet.is_final && !kubelet.is_for_windows)
-        .find_map(|kubelet| kubelet.resolv_conf.omitted());
-    for server in resolvers
-        .iter()
-        .filter_map(|resolver| resolver.nameservers.iter().take(3).find(|server| server.value.is_loopback()))
-    {
-        let is_stub = server.value == IpAddr::from([127, 0, 0, 53]);
-        let message = format!("pods inherit the loopback nameserver {}", server.value);
-        let finding =
-            match explicit {
-                Some(path) => Finding::error(message)
-                    .label(path, "the kubelet reads this file")
-                    .fix(path.replaced_by(REAL_FILE).filter(|_| is_stub)),
-                None if let Some(line) = logged => {
-                    Finding::error(message).label(*line, "CoreDNS has found the loop")
-                }
-                None if let Some(place) = unset.filter(|_| is_stub) => Finding::warning(format!(
-                    "{message}, unless kubeadm or a flag gives the kubelet another file"
-                ))
-                .label(place, "no resolvConf here"),
-                None if let Some(version) = model.version.as_ref().filter(is_too_old) => {
-                    Finding::error(message).label(version, "this kubeadm gives the kubelet no other file")
-                }
-                None if is_stub => Finding::note(format!(
-                    "{message}, if systemd-resolved is not active when kubeadm runs"
-                ))
-                .symptom("Where it is active, kubeadm points the kubelet at the real nameservers by itself."),
-                None if model.config().is_some() => Finding::error(message),
-                None => Finding::warning(format!("{message}, unless the kubelet is given another file")),
-            };
-        let help = if is_stub {
-            format!("set the kubelet's resolvConf to {REAL_FILE}")
-        } else {
-            "set the kubelet's resolvConf to a file that names the real nameservers".to_owned()
-        };
-        found.push(finding.label(server, "inside a pod, this is the pod itself").help(help));
+    for resolver in resolvers {
+        found.extend(only_cluster_dns(model, resolver));
+        let loopback =
+            resolver.nameservers.iter().take(MOST_NAMESERVERS).find(|server| server.value.is_loopback());
+        found.extend(loopback.map(|server| inherited_loopback(model, server, explicit)));
     }
     Ok(())
+}
+
+fn is_cluster_dns(model: &Model, server: &Claim<IpAddr>) -> bool {
+    model.dns().derived_address().is_some_and(|own| own.value == server.value)
+}
+
+fn looping_upstreams(model: &Model) -> impl Iterator<Item = Finding> {
+    let finding = |target: &Claim<IpAddr>, what: &str, label: &str| {
+        Finding::error(format!("CoreDNS forwards to {}, which is {what}", target.value))
+            .label(target, label)
+            .help("forward to a real nameserver")
+    };
+    let own_service = model.dns().upstreams().find(|target| is_cluster_dns(model, target));
+    let loopbacks = model.dns().loopback_upstreams();
+    (loopbacks.map(move |target| finding(target, "CoreDNS itself", "a loopback address")))
+        .chain(own_service.map(|target| finding(target, "its own Service", "the cluster's DNS address")))
+}
+
+fn only_cluster_dns(model: &Model, resolver: &Resolver) -> Option<Finding> {
+    let [only] = resolver.nameservers.as_slice() else { return None };
+    // A pod's own file searches the cluster's zones.
+    let is_hosts =
+        !resolver.search.is_empty() && !resolver.search.iter().any(|entry| entry.value.contains("svc."));
+    (is_hosts && is_cluster_dns(model, only)).then(|| {
+        Finding::warning(format!(
+            "the only nameserver is the cluster's own, {}, which breaks if this is a node's file",
+            only.value
+        ))
+        .label(only, "CoreDNS would forward to itself")
+        .help("give the nodes a real nameserver")
+    })
+}
+
+/// `explicit` is where a kubelet is told to read the usual file.
+fn inherited_loopback(model: &Model, server: &Claim<IpAddr>, explicit: Option<&Claim<String>>) -> Finding {
+    let is_stub = server.value == IpAddr::from([127, 0, 0, 53]);
+    let message = format!("pods inherit the loopback nameserver {}", server.value);
+    let old = model.version.as_ref().filter(|version| version.value.release < kubernetes::DETECTS_RESOLVED);
+    let finding = if let Some(path) = explicit {
+        let fix = path.replaced_by(REAL_FILE).filter(|_| is_stub);
+        Finding::error(message).label(path, "the kubelet reads this file").fix(fix)
+    } else if let Some(line) = model.dns().logged_loop() {
+        Finding::error(message).label(line, "CoreDNS has found the loop")
+    } else if let Some(place) = model.kubelet_without_resolv_conf().filter(|_| is_stub) {
+        Finding::warning(format!("{message}, unless kubeadm or a flag gives the kubelet another file"))
+            .label(place, "no resolvConf here")
+    } else if let Some(version) = old {
+        Finding::error(message).label(version, "this kubeadm gives the kubelet no other file")
+    } else if is_stub {
+        Finding::note(format!("{message}, if systemd-resolved is not active when kubeadm runs"))
+            .symptom("Where it is active, kubeadm points the kubelet at the real nameservers by itself.")
+    } else if model.config().is_some() {
+        Finding::error(message)
+    } else {
+        Finding::warning(format!("{message}, unless the kubelet is given another file"))
+    };
+    let file = if is_stub { REAL_FILE } else { "a file that names the real nameservers" };
+    finding
+        .label(server, "inside a pod, this is the pod itself")
+        .help(format!("set the kubelet's resolvConf to {file}"))
 }

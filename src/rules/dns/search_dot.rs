@@ -26,7 +26,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     else {
         return Ok(());
     };
-    let mut versions = model.nodes.iter().filter_map(|node| node.kubelet.as_ref()).chain(&model.version);
+    let mut versions = model.nodes().kubelet_versions().chain(&model.version);
     if let Some(version) = versions.find(|version| version.value == PASSES_LONE_DOT) {
         let finding = Finding::warning(format!(
             "kubelet {PASSES_LONE_DOT} copies `search .` into pods, which breaks in images that use musl"

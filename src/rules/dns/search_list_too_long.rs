@@ -28,10 +28,8 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         workload.dns_policy.as_ref().is_some_and(|policy| policy.value == DnsPolicy::ClusterFirst)
             && workload.host_network.is_none()
     };
-    for workload in model
-        .all(|claims| &claims.workloads)
-        .filter(searches_cluster)
-        .filter(|workload| !workload.searches.is_empty())
+    for workload in
+        model.workloads().filter(searches_cluster).filter(|workload| !workload.searches.is_empty())
     {
         let own = Resolver { search: workload.searches.clone(), ..Resolver::default() };
         let dropped = model.search_list(workload.namespace.as_deref().unwrap_or("default"), &own).dropped;
@@ -42,7 +40,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 workload.title(),
                 limit.domains
             ))
-            .label(first, "cut off")
+            .label(first, "the kubelet drops this")
             .help("shorten dnsConfig.searches")
         }));
     }
@@ -56,7 +54,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             "pods will not search {dropped}: the kubelet keeps {} domains and {} characters",
             limit.domains, limit.characters
         ))
-        .labels(list.dropped.iter().map(|entry| (entry, "cut off".to_owned())))
+        .labels(list.dropped.iter().map(|entry| (entry, "the kubelet drops this".to_owned())))
         .labels(
             model
                 .version

@@ -1,5 +1,3 @@
-use std::collections::HashSet;
-
 use crate::model::lookup::{Client, Pod};
 use crate::rules::prelude::*;
 
@@ -25,27 +23,33 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for workload in model.all(|claims| &claims.workloads).filter(|workload| !workload.has_own_names) {
+    for workload in model.workloads().filter(|workload| !workload.has_own_names) {
         let Some(policy) = &workload.dns_policy else { continue };
         for name in model.dialled(workload).unique_by(|name| &name.value) {
             let Some((why, place, help)) = fault(model, workload, policy, &name.value) else { continue };
             let finding =
                 Finding::warning(format!("{} cannot resolve {}: {why}", workload.title(), name.value));
-            found.push(finding.label(name, "this name").label(place, "because of this").help(help));
+            found.push(
+                finding
+                    .label(name, "this name will not resolve")
+                    .label(place, "this is the cause")
+                    .help(help),
+            );
         }
     }
     // A wrong domain fails in whichever pod reads the ConfigMap.
-    let workloads = model.all(|claims| &claims.workloads);
-    let taken: HashSet<&String> =
-        workloads.flat_map(|workload| &workload.config_maps).map(|(name, _)| name).collect();
-    let others = model.all(|claims| &claims.config_hosts).filter(|known| !taken.contains(&known.config_map));
-    for known in others.unique_by(|known| (&known.config_map, &known.host.value)) {
+    for known in model.unattached_config_hosts() {
         let Some((why, place, help)) = other_domain(model, &known.host.value) else { continue };
         let finding = Finding::warning(format!(
             "pods that read ConfigMap {} cannot resolve {}: {why}",
             known.config_map, known.host.value
         ));
-        found.push(finding.label(&known.host, "this name").label(place, "because of this").help(help));
+        found.push(
+            finding
+                .label(&known.host, "this name will not resolve")
+                .label(place, "this is the cause")
+                .help(help),
+        );
     }
     Ok(())
 }
@@ -96,7 +100,7 @@ fn fault(
         .as_ref()
         .filter(|_| !Pod::of(model, workload).queries(Client::Musl, name).contains(&full))?;
     Some((
-        "with this ndots it gets no suffix, if the image uses musl".to_owned(),
+        "if the image uses musl, this ndots keeps the search list from being tried".to_owned(),
         ndots.origin,
         format!("write {full}"),
     ))
@@ -137,9 +141,7 @@ fn without_svc(model: &Model, name: &str) -> Option<(String, Origin, String)> {
 fn other_domain(model: &Model, name: &str) -> Option<(String, Origin, String)> {
     let domain = model.domain.as_ref()?;
     let service = name.trim_end_matches('.').strip_suffix(".svc.cluster.local")?;
-    let is_served = model
-        .all(|claims| &claims.cluster_domain_settings)
-        .any(|echo| echo.claim.value.contains(&DnsName::cluster_local()));
+    let is_served = model.dns().mentions_domain(&DnsName::cluster_local());
     (!is_served).then(|| {
         (
             format!("the cluster domain is {}", domain.value),

@@ -20,10 +20,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let resolvers = model.inherited_resolvers();
-    // A pod's output only repeats what its host's file said.
-    let of_pods = model.all(|claims| &claims.pod_searches).filter(|_| resolvers.is_err());
-    for entry in resolvers.iter().flatten().flat_map(|resolver| &resolver.search).chain(of_pods) {
+    for entry in model.dns().inherited_search_domains() {
         let name = &entry.value;
 
         if is_public_wildcard(name) {
@@ -37,5 +34,5 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             );
         }
     }
-    resolvers.map(drop)
+    model.inherited_resolvers().map(drop)
 }

@@ -24,9 +24,7 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let domain = model.likely_domain();
-    if let Some(os) =
-        model.nodes.iter().filter(|node| node.mention == Mention::Spec).find_map(NodeClaim::windows)
-    {
+    if let Some(os) = model.nodes().declared().find_map(NodeClaim::windows) {
         let finding = Finding::note("names of the form service.namespace will not resolve in Windows pods")
             .label(os, "a Windows node");
         found.push(
@@ -34,9 +32,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 .help(format!("in Windows workloads, write the full name: service.namespace.svc.{domain}")),
         );
     }
-    for (workload, os) in
-        model.all(|claims| &claims.workloads).filter_map(|workload| Some((workload, workload.windows()?)))
-    {
+    for (workload, os) in model.windows_workloads() {
         let pod = Pod::of(model, workload);
         for name in model.dialled(workload).filter(|name| name.value.contains('.') && !workload.has_own_names)
         {

@@ -24,8 +24,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let confs = model.all(|claims| &claims.cni_confs).filter_map(|conf| conf.windows.as_ref());
-    for conf in confs.filter(|conf| !conf.takes_runtime_dns) {
+    for conf in model.windows_setup().confs_with_own_dns() {
         let domain = model.domain.as_ref().ok_or(MissingFact::Domain)?;
         let right = domain.value.child("svc");
         let is_under = |suffix: &Claim<String>| {

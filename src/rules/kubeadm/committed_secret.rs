@@ -18,14 +18,12 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for secret in model.all(|claims| &claims.secrets) {
-        let what = match secret.value {
-            Secret::Token => "bootstrap token",
-            Secret::CertificateKey => "certificate key",
-            Secret::StockToken => continue,
-        };
+    let kinds = [(Secret::Token, "bootstrap token"), (Secret::CertificateKey, "certificate key")];
+    for (secret, what) in
+        kinds.into_iter().flat_map(|(kind, what)| model.secrets(kind).map(move |secret| (secret, what)))
+    {
         let finding = Finding::warning(format!(
-            "this file holds a {what}, which is a breach if it is shared while that is valid"
+            "this file holds a {what}, which is a breach if the file is shared before that expires"
         ))
         .label(secret, "a secret");
         found.push(Finding {

@@ -23,14 +23,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let mut detours = model.all(|claims| &claims.hosts).filter_map(|host| model.multi_homed(host));
-    let Some(multi_homed) = detours.find(|multi_homed| multi_homed.is_shared) else { return Ok(()) };
+    let Some(multi_homed) = model.hosts().multi_homed().find(|host| host.is_shared) else { return Ok(()) };
     let shared = multi_homed.default.value;
     let advertised = model.config().map(|config| &config.advertise);
     let place =
         advertised.and_then(|own| own.place().filter(|_| own.value().is_none_or(|own| *own == shared)));
-    let joined = model.all(|claims| &claims.nodes).any(|node| node.mention == Mention::Join);
-    let mut dials = model.all(|claims| &claims.dials).filter(|dial| joined && !dial.was_refused);
+    let has_joins = model.nodes().joining().next().is_some();
+    let mut dials = model.configured_api_dials().filter(|_| has_joins);
     let (message, place, label) = match (place, dials.find(|dial| dial.host.value.address() == Some(shared)))
     {
         (Some(place), _) => (
@@ -39,9 +38,11 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             "no other advertise address here",
         ),
         (None, Some(dial)) => (
-            format!("{shared} is every guest's own address, which breaks if another node dials it"),
+            format!(
+                "{shared} is every VirtualBox guest's own address, which breaks if another node dials it"
+            ),
             dial.host.origin,
-            "reaches the guest itself",
+            "a node that dials this reaches itself",
         ),
         (None, None) => return Ok(()),
     };

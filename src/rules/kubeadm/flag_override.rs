@@ -63,7 +63,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             found.push(
                 finding
                     .label(flag, "the flag wins")
-                    .label(key, "the rest follows this")
+                    .label(key, "the other components follow this")
                     .help(format!("remove the flag, and set networking.{key_name} alone")),
             );
         }
@@ -132,7 +132,7 @@ fn etcd_unheard(config: &ClusterConfig) -> Option<Finding> {
     ));
     Some(
         finding
-            .label(listened, "not among these")
+            .label(listened, "etcd listens only on these")
             .label(advertised, "the API server dials this")
             .symptom("The API server never becomes ready.")
             .help(format!("add https://{first} to listen-client-urls")),

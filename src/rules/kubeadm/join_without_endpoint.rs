@@ -21,9 +21,7 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let config = model.config().ok_or(MissingFact::Kubeadm)?;
-    let mut joins = model
-        .all(|claims| &claims.nodes)
-        .filter(|node| node.mention == Mention::Join && node.is(Role::ControlPlane));
+    let mut joins = model.nodes().joining().filter(|node| node.is(Role::ControlPlane));
     let is_unset = model.definitions().all(|config| config.endpoint.omitted().is_some());
     if let Some(role) = joins.find_map(|node| node.role.as_ref()).filter(|_| is_unset) {
         let finding =

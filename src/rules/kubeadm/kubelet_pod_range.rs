@@ -20,13 +20,13 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let config = model.config().ok_or(MissingFact::Kubeadm)?;
-    for range in model.all(|claims| &claims.kubelets).filter_map(|kubelet| kubelet.pod_cidr.as_ref()) {
+    for range in model.kubelet_pod_cidrs() {
         let message = format!("the kubelet's podCIDR {} has no effect in a cluster", range.value);
         let finding = match model.pods.omitted() {
             Some(place) => Finding::warning(format!("{message}, which breaks if the CNI needs podSubnet"))
-                .label(range, "ignored")
+                .label(range, "the kubelet ignores this")
                 .label(place, "no pod range here"),
-            None => Finding::note(message).label(range, "ignored"),
+            None => Finding::note(message).label(range, "the kubelet ignores this"),
         };
         found.push(finding.help(format!(
             "remove it, and set {} to {}",

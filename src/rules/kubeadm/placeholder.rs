@@ -21,13 +21,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let advertised = model.all(|claims| &claims.nodes).filter_map(|node| node.advertise.claim());
+    let advertised = model.nodes().written_advertise_addresses();
     for address in advertised.filter(|address| address.value == IpAddr::from([1, 2, 3, 4])) {
         let finding = Finding::error("the advertise address is still the placeholder 1.2.3.4")
             .label(address, "no address of this machine");
         found.push(Finding { is_local: true, ..finding.help("write the node's own address") });
     }
-    for token in model.all(|claims| &claims.secrets).filter(|secret| secret.value == Secret::StockToken) {
+    for token in model.secrets(Secret::StockToken) {
         let finding = Finding::warning(
             "the bootstrap token is the well-known placeholder, which lets in anyone who can reach the API",
         );

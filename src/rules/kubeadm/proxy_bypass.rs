@@ -19,7 +19,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for bypass in model.all(|claims| &claims.proxy_bypasses) {
+    for bypass in model.hosts().no_proxy_lists() {
         let entries = bypass
             .value
             .iter()
@@ -28,24 +28,19 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             })
             .collect_vec();
         let ranges = model.ranges()?.into_iter().map(|own| own.range);
-        let api = model
-            .nodes
-            .iter()
-            .filter(|node| node.is(Role::ControlPlane))
-            .filter_map(|node| node.advertise.claim())
-            .map(|own| own.with(own.value.into()));
+        let api = model.nodes().api_addresses().map(|own| own.with(own.value.into()));
         let missing = ranges
             .chain(api)
             .filter(|range| !entries.iter().any(|entry| entry.contains(&range.value)))
             .collect_vec();
-        if !missing.is_empty() && !bypass.value.iter().any(|entry| entry == "*") {
+        if !missing.is_empty() {
             let names = listed(missing.iter().map(|range| range.value));
             let finding = Finding::warning(format!(
                 "NO_PROXY lacks {names}, which breaks if kubeadm or the runtime is run with these variables"
             ));
             found.push(
                 finding
-                    .label(bypass, "not among these")
+                    .label(bypass, "only these bypass the proxy")
                     .labels(missing.iter().map(|range| (range, "would go to the proxy".to_owned())))
                     .help(format!("add {names} to NO_PROXY")),
             );

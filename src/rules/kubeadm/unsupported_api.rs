@@ -42,7 +42,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         {
             let finding =
                 Finding::error(format!("kubeadm {} has no gate IPv6DualStack", version.value.release))
-                    .label(gate, "removed");
+                    .label(gate, "this gate has been removed");
             found.push(
                 finding
                     .label(version, "this version")

@@ -20,23 +20,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let mut kubelets = model
-        .nodes
-        .iter()
-        .filter_map(|node| node.kubelet.as_ref())
-        .unique_by(|kubelet| kubelet.value.release)
-        .peekable();
+    let mut kubelets = model.nodes().kubelet_versions().unique_by(|kubelet| kubelet.value.release).peekable();
     if kubelets.peek().is_none() {
         return Ok(());
     }
-    // A running control plane knows better than the file that first made it.
-    let running = model
-        .nodes
-        .iter()
-        .filter(|node| node.is(Role::ControlPlane))
-        .filter_map(|node| node.kubelet.as_ref())
-        .max_by_key(|version| version.value);
-    let server = running.or(model.version.as_ref()).ok_or(MissingFact::Version)?;
+    let server = model.running_version().ok_or(MissingFact::Version)?;
     for kubelet in kubelets {
         let problem = match server.value.minor().checked_sub(kubelet.value.minor()) {
             None => "is newer than",
@@ -49,8 +37,8 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         ));
         found.push(
             finding
-                .label(kubelet, "the node")
-                .label(server, "the control plane")
+                .label(kubelet, "the node's version")
+                .label(server, "the control plane's version")
                 .help(format!("install {} on the node", server.value)),
         );
     }

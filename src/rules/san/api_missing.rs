@@ -1,4 +1,4 @@
-use crate::model::{ApiCertificate, Certainty};
+use crate::model::Certainty;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -27,12 +27,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let dials = || {
-        model
-            .all(|claims| &claims.dials)
-            .filter(|dial| dial.server == Server::Api)
-            .unique_by(|dial| (&dial.host.value, dial.was_refused))
-    };
+    let dials = || model.api_dials().unique_by(|dial| (&dial.host.value, dial.was_refused));
     if model.config().is_none() {
         for dial in dials().filter(|dial| dial.was_refused) {
             let finding = Finding::error(format!("the API server's certificate lacks {}", dial.host.value))
@@ -47,7 +42,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     for config in model.definitions() {
         let is_readable = config.endpoint.place().is_some() && config.service_subnet.place().is_some();
         let Some(list) = config.api_sans.complete_at.filter(|_| is_readable) else { continue };
-        let certificate = ApiCertificate::new(model, config);
+        let certificate = model.api_certificate(config);
         let is_promised = |host: &Host| {
             certificate.shared.cover(host)
                 || config.advertise.value().is_some_and(|own| host.address() == Some(*own))
@@ -63,17 +58,13 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                     .help(super::stale_certificate::reissue("apiserver", "apiserver")),
             );
         }
-        let judge = |dial: &Dial| match dial.was_refused {
-            true => (!is_promised(&dial.host.value)).then_some(Certainty::Certain),
-            // A certificate on disk keeps its names through renewals and upgrades.
-            false
-                if model.all(|claims| &claims.certificates).any(|issued| {
-                    issued.kind == CertificateKind::ApiServer && issued.sans.cover(&dial.host.value)
-                }) =>
-            {
-                None
-            }
-            false => certificate.lacks(&dial.host.value),
+        // A certificate on disk keeps its names through renewals and upgrades.
+        let is_issued =
+            |host: &Host| model.issued(CertificateKind::ApiServer).any(|issued| issued.sans.cover(host));
+        let judge = |dial: &Dial| match &dial.host.value {
+            host if dial.was_refused => (!is_promised(host)).then_some(Certainty::Certain),
+            host if is_issued(host) => None,
+            host => certificate.omits(host),
         };
         let missing: Vec<(&Dial, Certainty)> =
             dials().filter_map(|dial| Some((dial, judge(dial)?))).collect();
@@ -82,9 +73,9 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         let finding = match missing.iter().map(|(_, certainty)| *certainty).max() {
             None => continue,
             Some(Certainty::Certain) => Finding::error(message),
-            Some(Certainty::Likely) => {
-                Finding::warning(format!("{message}, unless a control-plane node has it as its own"))
-            }
+            Some(Certainty::Likely) => Finding::warning(format!(
+                "{message}, unless that is a control-plane node's own name or address"
+            )),
         };
         let certain = missing
             .iter()

@@ -1,5 +1,4 @@
 use crate::rules::prelude::*;
-use std::collections::HashSet;
 
 pub const RULE: Rule = Rule {
     name: "san/etcd-missing",
@@ -31,88 +30,66 @@ pub const RULE: Rule = Rule {
 type Need = (Claim<Host>, String);
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let mut has_local = false;
-    for config in &model.configs {
-        let Etcd::Local(etcd) = &config.etcd else { continue };
-        let has_own_hosts = model.configs.iter().any(|other| other.form == Form::EtcdHost);
-        if config.form != Form::EtcdHost && has_own_hosts {
-            continue;
-        }
-        has_local = true;
-        let url_needs = |urls: &Setting<Vec<Endpoint>>, why: &str| -> Vec<Need> {
-            // Without the member's own address, it cannot be told whether kubeadm adds this one.
-            let listed: Vec<IpAddr> = (model.nodes.iter())
-                .filter(|node| {
-                    node.is(Role::ControlPlane)
-                        && node.mention == Mention::Listing
-                        && config.form != Form::EtcdHost
-                        && config.advertise.claim().is_none()
-                })
-                .flat_map(|node| node.addresses.iter().map(|own| own.value))
-                .collect();
-            let urls = urls.claim().filter(|_| config.advertise.claim().is_some() || !listed.is_empty());
-            let is_known = |host: &&Host| {
-                host.address()
-                    .map_or(config.node_name.claim().is_some(), |address| !listed.contains(&address))
-            };
-            urls.iter()
-                .flat_map(|urls| {
-                    urls.value
-                        .iter()
-                        .map(|url| &url.host)
-                        .filter(is_known)
-                        .map(|host| (urls.with(host.clone()), why.to_owned()))
-                })
-                .collect()
-        };
-        let mut peer_needs = url_needs(&etcd.advertise_peers, "other members dial this");
-        if !etcd.may_skip_peer_check {
-            peer_needs.extend(
-                nat_sources(model, config)
-                    .chain(other_networks(model, config, etcd))
-                    .chain(rejections(model, config)),
-            );
-        }
-        let mut server_needs = url_needs(&etcd.advertise_clients, "clients dial this");
-        if config.form != Form::EtcdHost {
-            server_needs.extend(url_needs(&config.api_server.etcd_servers, "the API server dials this"));
-        }
-        let refused = |server| {
-            let dials = model.all(|claims| &claims.dials).filter(move |dial| dial.server == server);
-            // With a file for each member, an address that is one member's is not needed in the others'.
-            let is_anothers = |host: &Host| {
-                model.configs.iter().any(|other| {
-                    other.form == Form::EtcdHost
-                        && other.advertise.value().is_some_and(|own| host.address() == Some(*own))
-                })
-            };
-            dials
-                .filter(move |dial| !is_anothers(&dial.host.value))
-                .map(|dial| (dial.host.clone(), "a client was refused here".to_owned()))
-        };
-        server_needs.extend(refused(Server::Etcd));
-        peer_needs.extend(refused(Server::EtcdPeer));
-        found.extend(report(config, &etcd.peer_sans, "peer", peer_needs));
-        found.extend(report(config, &etcd.server_sans, "server", server_needs));
+    for (config, etcd) in model.etcd().local_configs() {
+        found.extend(report(config, &etcd.peer_sans, "peer", peer_needs(model, config, etcd)));
+        found.extend(report(config, &etcd.server_sans, "server", server_needs(model, config, etcd)));
     }
-    if !has_local {
-        let sources = model
-            .all(|claims| &claims.peer_rejections)
-            .map(|rejection| (rejection.source.with(Host::Address(rejection.source.value)), "peer"));
-        let dials = model
-            .all(|claims| &claims.dials)
-            .filter(|dial| dial.server != Server::Api)
-            .map(|dial| (dial.host.clone(), if dial.server == Server::Etcd { "server" } else { "peer" }));
-        for (host, kind) in sources.chain(dials) {
-            let finding = Finding::error(format!("etcd's {kind} certificate lacks {}", host.value))
-                .label(&host, "refused here");
-            found.push(finding.help(format!(
-                "add {} to etcd.local.{kind}CertSANs, and issue the certificate again",
-                host.value
-            )));
-        }
+    if model.etcd().local_configs().next().is_none() {
+        found.extend(from_logs_alone(model));
     }
     model.configs.first().map(drop).ok_or(MissingFact::Kubeadm)
+}
+
+fn peer_needs(model: &Model, config: &ClusterConfig, etcd: &LocalEtcd) -> Vec<Need> {
+    let mut needs = url_hosts(model, config, &etcd.advertise_peers, "other members dial this");
+    if !etcd.may_skip_peer_check {
+        needs.extend(nat_sources(model, config));
+        needs.extend(other_networks(model, config, etcd));
+        needs.extend(rejections(model, config));
+    }
+    needs.extend(refused(model, Server::EtcdPeer));
+    needs
+}
+
+fn server_needs(model: &Model, config: &ClusterConfig, etcd: &LocalEtcd) -> Vec<Need> {
+    let mut needs = url_hosts(model, config, &etcd.advertise_clients, "clients dial this");
+    if config.form != Form::EtcdHost {
+        needs.extend(url_hosts(model, config, &config.api_server.etcd_servers, "the API server dials this"));
+    }
+    needs.extend(refused(model, Server::Etcd));
+    needs
+}
+
+/// Without the member's own address or name, it cannot be told whether kubeadm adds a URL's host by itself.
+fn url_hosts(model: &Model, config: &ClusterConfig, urls: &Setting<Vec<Endpoint>>, why: &str) -> Vec<Need> {
+    let has_address = config.advertise.claim().is_some();
+    let is_any_node = config.form != Form::EtcdHost && !has_address;
+    let nodes = model.nodes().control_plane().filter(|node| is_any_node && node.mention == Mention::Listing);
+    let listed = nodes.flat_map(|node| &node.addresses).map(|own| own.value).collect_vec();
+    let Some(urls) = urls.claim().filter(|_| has_address || !listed.is_empty()) else { return Vec::new() };
+    let can_tell = |host: &&Host| {
+        host.address().map_or(config.node_name.claim().is_some(), |address| !listed.contains(&address))
+    };
+    let hosts = urls.value.iter().map(|url| &url.host).filter(can_tell);
+    hosts.map(|host| (urls.with(host.clone()), why.to_owned())).collect()
+}
+
+/// With a file for each member, an address that is one member's is not needed in the others'.
+fn refused(model: &Model, server: Server) -> impl Iterator<Item = Need> {
+    let dials = model.etcd().refused_dials(server).filter(|dial| !model.etcd().is_own_host(&dial.host.value));
+    dials.map(|dial| (dial.host.clone(), "a client was refused here".to_owned()))
+}
+
+fn from_logs_alone(model: &Model) -> impl Iterator<Item = Finding> {
+    let etcd = model.etcd();
+    let sources =
+        etcd.rejections(None).map(|peer| (peer.source.with(Host::Address(peer.source.value)), "peer"));
+    let dials = move |server, kind| etcd.refused_dials(server).map(move |dial| (dial.host.clone(), kind));
+    sources.chain(dials(Server::Etcd, "server")).chain(dials(Server::EtcdPeer, "peer")).map(|(host, kind)| {
+        Finding::error(format!("etcd's {kind} certificate lacks {}", host.value))
+            .label(&host, "refused here")
+            .help(format!("add {} to etcd.local.{kind}CertSANs, and issue the certificate again", host.value))
+    })
 }
 
 fn report(config: &ClusterConfig, list: &SanList, kind: &str, needs: Vec<Need>) -> Option<Finding> {
@@ -140,7 +117,7 @@ fn report(config: &ClusterConfig, list: &SanList, kind: &str, needs: Vec<Need>) 
     );
     let message = format!("etcd's {kind} certificate will lack {}", listed(hosts()));
     let finding = if kind == "peer" && has_outside_name {
-        Finding::warning(format!("{message}, unless a name in it resolves to that"))
+        Finding::warning(format!("{message}, unless one of its DNS names resolves to that address"))
     } else {
         Finding::error(message)
     };
@@ -162,14 +139,7 @@ fn nat_sources(model: &Model, config: &ClusterConfig) -> impl Iterator<Item = Ne
     let is_covered = |node: &&NodeClaim| {
         !is_own_host || node.all_addresses().any(|own| Some(&own.value) == config.advertise.value())
     };
-    let has_nat = model.all(|claims| &claims.nats).next().is_some();
-    let sites: HashSet<&str> = members().filter(|_| has_nat).filter_map(|node| model.site_of(node)).collect();
-    let own_sites: HashSet<&str> =
-        members().filter(|_| has_nat).filter(is_covered).filter_map(|node| model.site_of(node)).collect();
-    let between = model
-        .all(|claims| &claims.nats)
-        .filter(move |nat| own_sites.contains(nat.from.as_str()) && sites.contains(nat.to.as_str()));
-    between.flat_map(|nat| {
+    model.nats_between(members().filter(is_covered), members()).into_iter().flat_map(|nat| {
         nat.sources.iter().map(|source| {
             (
                 source.with(Host::Address(source.value)),
@@ -183,14 +153,8 @@ fn nat_sources(model: &Model, config: &ClusterConfig) -> impl Iterator<Item = Ne
 fn other_networks(model: &Model, config: &ClusterConfig, etcd: &LocalEtcd) -> impl Iterator<Item = Need> {
     let peers: Vec<IpAddr> =
         etcd.initial_cluster.value().into_iter().flatten().filter_map(|peer| peer.host.address()).collect();
-    let is_this_host = |host: &&HostView| {
-        host.addresses().any(|(own, _)| Some(&own.value.addr()) == config.advertise.value())
-    };
-    let addresses = model
-        .all(|claims| &claims.hosts)
-        .filter(is_this_host)
-        .flat_map(HostView::addresses)
-        .map(|(own, _)| own);
+    let hosts = config.advertise.value().into_iter().flat_map(|own| model.hosts().with_address(*own));
+    let addresses = hosts.flat_map(HostView::addresses).map(|(own, _)| own);
     let faces_peer = move |own: &Claim<IpNet>| {
         peers.iter().any(|peer| own.value.contains(peer) && *peer != own.value.addr())
     };
@@ -200,14 +164,8 @@ fn other_networks(model: &Model, config: &ClusterConfig, etcd: &LocalEtcd) -> im
 }
 
 fn rejections(model: &Model, config: &ClusterConfig) -> impl Iterator<Item = Need> {
-    let showed_ours =
-        |rejection: &&PeerRejection| match config.advertise.value().filter(|_| config.form == Form::EtcdHost)
-        {
-            Some(own) => rejection.presented.0.is_empty() || rejection.presented.cover(&Host::Address(*own)),
-            None => true,
-        };
-    let rejected = model.all(|claims| &claims.peer_rejections).filter(showed_ours);
-    rejected.map(|rejection| {
+    let member = config.advertise.value().copied().filter(|_| config.form == Form::EtcdHost);
+    model.etcd().rejections(member).map(|rejection| {
         (
             rejection.source.with(Host::Address(rejection.source.value)),
             "a peer arrived from here, and was rejected".to_owned(),

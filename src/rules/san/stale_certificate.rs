@@ -1,4 +1,3 @@
-use crate::model::ApiCertificate;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -25,7 +24,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for certificate in model.all(|claims| &claims.certificates) {
+    let kinds = [CertificateKind::ApiServer, CertificateKind::EtcdServer, CertificateKind::EtcdPeer];
+    for certificate in kinds.into_iter().flat_map(|kind| model.issued(kind)) {
         let (file, phase) = match certificate.kind {
             CertificateKind::ApiServer => ("apiserver", "apiserver"),
             CertificateKind::EtcdServer => ("etcd/server", "etcd-server"),
@@ -46,7 +46,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             ));
             let finding = finding
                 .label(certificate.at, "issued without it")
-                .labels(missing.iter().map(|san| (san, "needed here".to_owned())));
+                .labels(missing.iter().map(|san| (san, "the certificate must hold this".to_owned())));
             found.push(finding.help(reissue(file, phase)));
         }
     }
@@ -60,84 +60,69 @@ pub fn reissue(file: &str, phase: &str) -> String {
     )
 }
 
+fn as_san(host: Claim<Host>) -> Claim<San> {
+    Claim::new(San::Host(host.value), host.origin)
+}
+
 fn promised(model: &Model, certificate: &Certificate) -> Vec<Claim<San>> {
-    let host = |host: Claim<Host>| host.with(San::Host(host.value.clone()));
-    if certificate.kind == CertificateKind::ApiServer {
-        let service = model
-            .services
-            .iter()
-            .filter_map(|services| Some(services.with(Host::Address(services.value.first().nth(1)?))));
-        let Some(config) = model.config() else {
-            // Any other control-plane node has a certificate of its own, so only a kubeconfig is held to this one.
-            let dials = model
-                .all(|claims| &claims.dials)
-                .filter(|dial| dial.server == Server::Api && !dial.was_refused);
-            let is_only_one = model
-                .all(|claims| &claims.certificates)
-                .filter(|other| other.kind == certificate.kind)
-                .count()
-                == 1;
-            let dialled = dials.filter(|_| is_only_one).map(|dial| dial.host.clone());
-            return dialled.chain(service.filter(|own| !own.is_default())).map(host).collect();
-        };
-        let endpoint = config.endpoint.claim().map(|endpoint| endpoint.with(endpoint.value.host.clone()));
-        let name = model
-            .domain
-            .iter()
-            .filter(|domain| !domain.is_default())
-            .map(|domain| domain.with(Host::Name(domain.value.child("kubernetes.default.svc"))));
-        // Without an endpoint there is one control-plane node, so this is its certificate.
-        let is_only_node = config.endpoint.omitted().is_some();
-        let is_first_node = is_only_node
-            || config.node_name.value().is_some_and(|own| certificate.sans.cover(&Host::Name(own.clone())));
-        let advertised =
-            config.advertise.claim().filter(|_| is_first_node).map(|own| own.with(Host::Address(own.value)));
-        // What the configuration is known to lack is another rule's.
-        let configured = ApiCertificate::new(model, config);
-        let dials = model.all(|claims| &claims.dials).filter(|dial| {
-            is_only_node
-                && dial.server == Server::Api
-                && !dial.was_refused
-                && configured.lacks(&dial.host.value).is_none()
-        });
-        let hosts = endpoint
-            .into_iter()
-            .chain(service)
-            .chain(name)
-            .chain(advertised)
-            .chain(dials.map(|dial| dial.host.clone()));
-        return config.api_sans.entries.iter().cloned().chain(hosts.map(host)).collect();
+    match (certificate.kind, model.config()) {
+        (CertificateKind::ApiServer, Some(config)) => promised_by_config(model, config, certificate),
+        (CertificateKind::ApiServer, None) => needed_by_clients(model),
+        _ => promised_for_etcd(model, certificate),
     }
+}
+
+fn api_service_address(model: &Model) -> Option<Claim<Host>> {
+    let services = model.services.as_ref()?;
+    Some(services.with(Host::Address(services.value.first().nth(1)?)))
+}
+
+/// Each control-plane node has a certificate of its own, so clients are held only to a lone one.
+fn needed_by_clients(model: &Model) -> Vec<Claim<San>> {
+    let is_only_one = model.issued(CertificateKind::ApiServer).count() == 1;
+    let dialled = model.configured_api_dials().filter(|_| is_only_one).map(|dial| dial.host.clone());
+    dialled.chain(api_service_address(model).filter(|own| !own.is_default())).map(as_san).collect()
+}
+
+fn promised_by_config(model: &Model, config: &ClusterConfig, certificate: &Certificate) -> Vec<Claim<San>> {
+    let endpoint = config.endpoint.claim().map(|endpoint| endpoint.with(endpoint.value.host.clone()));
+    let domain = model.domain.as_ref().filter(|domain| !domain.is_default());
+    let name = domain.map(|domain| domain.with(Host::Name(domain.value.child("kubernetes.default.svc"))));
+    // Without an endpoint there is one control-plane node, so this is its certificate.
+    let is_only_node = config.endpoint.omitted().is_some();
+    let is_first_node = is_only_node
+        || config.node_name.value().is_some_and(|own| certificate.sans.cover(&Host::Name(own.clone())));
+    let advertised =
+        config.advertise.claim().filter(|_| is_first_node).map(|own| own.with(Host::Address(own.value)));
+    // What the configuration is known to leave out is another rule's.
+    let configured = model.api_certificate(config);
+    let dials = model
+        .configured_api_dials()
+        .filter(|dial| is_only_node && configured.omits(&dial.host.value).is_none());
+    let own = [endpoint, api_service_address(model), name, advertised].into_iter().flatten();
+    let hosts = own.chain(dials.map(|dial| dial.host.clone()));
+    config.api_sans.entries.iter().cloned().chain(hosts.map(as_san)).collect()
+}
+
+fn promised_for_etcd(model: &Model, certificate: &Certificate) -> Vec<Claim<San>> {
+    let is_peer = certificate.kind == CertificateKind::EtcdPeer;
     let is_its_own = |config: &&&ClusterConfig| {
         config.form != Form::EtcdHost
             || config.advertise.value().is_some_and(|own| certificate.sans.cover(&Host::Address(*own)))
     };
-    let lists =
-        model.configs.iter().filter(is_its_own).filter_map(|config| match (&config.etcd, certificate.kind) {
-            (Etcd::Local(etcd), CertificateKind::EtcdPeer) => Some(&etcd.peer_sans),
-            (Etcd::Local(etcd), _) => Some(&etcd.server_sans),
-            _ => None,
-        });
-    let members = model.all(|claims| &claims.etcd_members);
-    let advertised = members
-        .filter(|member| certificate.sans.cover(&Host::Name(member.name.clone())))
-        .flat_map(|member| {
-            if certificate.kind == CertificateKind::EtcdPeer {
-                &member.for_peers
-            } else {
-                &member.for_clients
-            }
-        });
-    lists.flat_map(|list| list.entries.iter().cloned()).chain(advertised.cloned().map(host)).collect()
+    let lists = model.configs.iter().filter(is_its_own).filter_map(|config| match &config.etcd {
+        Etcd::Local(etcd) => Some(if is_peer { &etcd.peer_sans } else { &etcd.server_sans }),
+        _ => None,
+    });
+    let members = model.etcd().members_named_in(&certificate.sans);
+    let advertised = members.flat_map(|member| if is_peer { &member.for_peers } else { &member.for_clients });
+    lists.flat_map(|list| list.entries.iter().cloned()).chain(advertised.cloned().map(as_san)).collect()
 }
 
 /// With a server certificate in view for each external member, every endpoint must be in one of them.
 fn external_members(model: &Model) -> Option<Finding> {
     let Etcd::External(members) = &model.config()?.etcd else { return None };
-    let certificates = model
-        .all(|claims| &claims.certificates)
-        .filter(|certificate| certificate.kind == CertificateKind::EtcdServer)
-        .collect_vec();
+    let certificates = model.issued(CertificateKind::EtcdServer).collect_vec();
     let missing = members
         .iter()
         .filter(|member| !certificates.iter().any(|certificate| certificate.sans.cover(&member.value.host)))

@@ -1,3 +1,4 @@
+mod drift;
 mod duplicate;
 mod inconsistent;
 mod no_endpoint;
@@ -6,6 +7,7 @@ mod pass_through;
 mod schema;
 
 pub const RULES: &[super::Rule] = &[
+    drift::RULE,
     duplicate::RULE,
     inconsistent::RULE,
     no_endpoint::RULE,

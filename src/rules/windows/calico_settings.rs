@@ -20,26 +20,23 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let installs = || model.all(|claims| &claims.calico_installs);
-    let by_operator =
-        installs().filter_map(|install| install.windows_dataplane.claim()).find(|plane| plane.value == "HNS");
+    let calico = model.calico();
+    let by_operator = calico.windows_dataplane();
     let Some(windows) = model.windows.or(by_operator.map(Origin::from)) else { return Ok(()) };
     let mut report = |finding: Finding, place: Origin, help: &str| {
-        found.push(finding.label(place, "not for Windows").label(windows, "a Windows node").help(help))
+        found.push(
+            finding
+                .label(place, "Windows nodes cannot work with this")
+                .label(windows, "a Windows node")
+                .help(help),
+        )
     };
-    // Of several Installations, each goes with its own pools.
-    let is_only = installs().count() == 1;
-    let bgp_on = |file| {
-        installs()
-            .filter_map(|install| install.bgp.as_ref())
-            .find(|bgp| bgp.value && (is_only || bgp.origin.span.file == file))
-    };
-    for (_, transport) in model.transports().filter(|(cni, _)| *cni == CniKind::Calico) {
-        match (transport.value, bgp_on(transport.origin.span.file)) {
+    for transport in model.transports_of(CniKind::Calico) {
+        match (transport.value, calico.bgp_on_for(transport.origin)) {
             (Transport::Vxlan, Some(bgp)) => report(
                 Finding::error("Calico on Windows runs BGP instead of VXLAN while bgp is on")
-                    .label(bgp, "on")
-                    .label(transport, "VXLAN"),
+                    .label(bgp, "BGP is on here")
+                    .label(transport, "the pool uses VXLAN"),
                 bgp.origin,
                 "set bgp to Disabled",
             ),
@@ -51,27 +48,22 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             ),
         }
     }
-    for feature in model
-        .all(|claims| &claims.calico_features)
-        .filter(|feature| matches!(feature.value, CalicoFeature::WireGuard | CalicoFeature::Ebpf))
-    {
+    for feature in calico.uses(CalicoFeature::WireGuard).chain(calico.uses(CalicoFeature::Ebpf)) {
         report(
             Finding::error(format!("Calico on Windows does not work with {}", feature.value)),
             feature.origin,
             "switch it off; without eBPF, keep kube-proxy",
         );
     }
-    let mut affinities = model.all(|claims| &claims.calico_affinities);
-    if let Some(off) = affinities.clone().next().filter(|_| affinities.all(|affinity| !affinity.value)) {
+    if let Some(off) = calico.strict_affinity_off() {
         report(
             Finding::error("Calico on Windows needs strictAffinity, which is off"),
             off.origin,
             "set strictAffinity to true",
         );
     }
-    let has_script =
-        model.all(|claims| &claims.windows_scripts).any(|script| script.kind == ScriptKind::CalicoInstall);
-    for install in installs().filter(|install| install.form == CalicoForm::Operator) {
+    let has_script = model.windows_setup().scripts_of(ScriptKind::CalicoInstall).next().is_some();
+    for install in calico.operator_installs() {
         let is_current = model.release().is_some_and(|release| release >= Release(1, 27)) && !has_script;
         if let Some(place) = install.service_ranges.omitted().filter(|_| by_operator.is_some()) {
             report(

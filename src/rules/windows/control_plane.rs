@@ -20,7 +20,12 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         if let Some(role) = node.role.as_ref().filter(|role| role.value != Role::Worker) {
             let finding =
                 Finding::error(format!("{} runs Windows, and has the role {}", node.title(), role.value));
-            found.push(finding.label(role, "needs Linux").label(os, "Windows").help("make it a worker"));
+            found.push(
+                finding
+                    .label(role, "this role needs Linux")
+                    .label(os, "the node runs Windows")
+                    .help("make it a worker"),
+            );
         }
     }
     Ok(())

@@ -28,17 +28,12 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let hosts = model
-        .nodes
-        .iter()
-        .filter_map(|node| node.build.as_ref())
-        .unique_by(|build| build.value)
-        .collect_vec();
-    let pause_images = model.all(|claims| &claims.pause_images);
+    let hosts = model.nodes().windows_builds().unique_by(|build| build.value).collect_vec();
+    let pause_images = model.windows_setup().pause_images();
     found.extend(pause_images.filter_map(|image| mismatch(image, &hosts, true, false)));
     // A HostProcess container takes only files from its image.
     for workload in model
-        .all(|claims| &claims.workloads)
+        .workloads()
         .filter(|workload| !workload.is_host_process && workload.os.value() != Some(&Os::Linux))
     {
         let hosts = workload.build.as_ref().map_or(hosts.clone(), |selected| vec![selected]);

@@ -23,18 +23,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let overlay = model
-        .transports()
-        .map(|(_, transport)| transport)
-        .find(|transport| transport.value == Transport::Vxlan);
-    for proxy in model.all(|claims| &claims.windows_proxies) {
+    let overlay = model.vxlan_overlay();
+    for proxy in model.windows_setup().kube_proxies() {
         let help = "reserve an address in the node's pod block, and give it as --source-vip";
         match (&proxy.source_vip, overlay, model.pools.first()) {
             // A script may start kube-proxy in one way for each kind of network.
             (Setting::Omitted(place), Some(overlay), _)
-                if model
-                    .all(|claims| &claims.windows_proxies)
-                    .all(|other| other.source_vip.omitted().is_some()) =>
+                if model.windows_setup().kube_proxies().all(|other| other.source_vip.omitted().is_some()) =>
             {
                 found.push(
                     Finding::error("kube-proxy has no source VIP, which an overlay needs")
@@ -66,7 +61,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         for gate in &proxy.disabled_gates {
             let finding =
                 Finding::error(format!("Kubernetes {} cannot switch {} off", version.value, gate.value))
-                    .label(gate, "locked on");
+                    .label(gate, "this gate can no longer be switched off");
             found.push(finding.label(version, "this version").help("remove the gate"));
         }
     }

@@ -21,19 +21,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let scripts = |kind| {
-        model
-            .all(|claims| &claims.windows_scripts)
-            .filter(move |script| script.kind == kind)
-            .filter_map(|script| script.transport.clone())
-    };
-    let confs = model
-        .all(|claims| &claims.cni_confs)
-        .filter_map(|conf| conf.windows.as_ref().filter(|windows| windows.is_behind_flannel));
-    let nets = model
-        .all(|claims| &claims.flannel_nets)
-        .filter(|net| net.is_for_windows)
-        .filter_map(|net| net.backend.clone());
+    let windows = model.windows_setup();
+    let scripts = |kind| windows.scripts_of(kind).filter_map(|script| script.transport.clone());
+    let confs = windows.confs().filter(|conf| conf.is_behind_flannel);
+    let nets = model.flannel().configs_for(Os::Windows).filter_map(|net| net.backend.clone());
     let flannel = (scripts(ScriptKind::FlannelStart)
         .map(|mode| (mode, "-NetworkMode", ["overlay", "l2bridge"])))
     .chain(nets.map(|backend| (backend, "Backend.Type", ["vxlan", "host-gw"])))
@@ -47,7 +38,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let calico =
         scripts(ScriptKind::CalicoInstall).map(|backend| (backend, "-CalicoBackend", ["vxlan", "bgp"]));
     for (cni, uses) in [(CniKind::Flannel, flannel.collect_vec()), (CniKind::Calico, calico.collect_vec())] {
-        let of_cluster = model.transports().find(|(kind, _)| *kind == cni).map(|(_, transport)| transport);
+        let of_cluster = model.transports_of(cni).next();
         let Some(right) = of_cluster.or(uses.first().map(|(mode, ..)| mode)) else { continue };
         if !matches!(right.value, Transport::Vxlan | Transport::HostGateway | Transport::Routed) {
             continue;
@@ -59,7 +50,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 Finding::error(format!("{key} is {given}, and the cluster's {cni} uses {}", right.value));
             found.push(
                 finding
-                    .label(mode, format!("for {}", mode.value))
+                    .label(mode, format!("this goes with {}", mode.value))
                     .label(right, "the cluster's backend")
                     .help(format!("set {key} to {wanted}")),
             );

@@ -23,21 +23,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let names = model.all(|claims| &claims.hns_names);
-    // flanneld makes the network, so its name leads. After it comes the conf's.
-    let Some(right) = names.clone().min_by_key(|name| {
-        (name.setting != SettingName::FlannelNetwork, name.setting != SettingName::ConfName)
-    }) else {
-        return Ok(());
-    };
-    for name in names.filter(|name| {
-        name.setting != right.setting && !name.claim.value.eq_ignore_ascii_case(&right.claim.value)
-    }) {
-        if model.all(|claims| &claims.hns_names).any(|other| {
-            other.setting == right.setting && other.claim.value.eq_ignore_ascii_case(&name.claim.value)
-        }) {
-            continue;
-        }
+    let (made, sought) = model.windows_setup().hns_network_names();
+    let Some(right) = made.first() else { return Ok(()) };
+    let exists = |name: &str| made.iter().any(|network| network.claim.value.eq_ignore_ascii_case(name));
+    for name in sought.iter().filter(|name| !exists(&name.claim.value)) {
         let finding = Finding::error(format!(
             "{} is {}, and {} is {}",
             name.setting, name.claim.value, right.setting, right.claim.value

@@ -25,26 +25,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let listed_nodes = model
-        .all(|claims| &claims.nodes)
-        .filter(|node| matches!(node.mention, Mention::Spec | Mention::Listing) && node.windows().is_some());
-    let known: Vec<&Claim<IpAddr>> = listed_nodes.flat_map(|node| &node.addresses).collect();
+    let known = model.nodes().listed_windows_addresses().collect_vec();
     let Some(first) = known.first() else { return Ok(()) };
     let addresses: HashSet<IpAddr> = known.iter().map(|address| address.value).collect();
-    let of_confs =
-        model.all(|claims| &claims.cni_confs).filter_map(|conf| conf.windows.as_ref()).flat_map(|conf| {
-            let routes = conf
-                .routes
-                .iter()
-                .filter(|route| route.value.prefix_len() == 32)
-                .map(|route| route.with(route.value.addr()));
-            routes.chain(conf.provider_address.clone())
-        });
-    let of_scripts =
-        model.all(|claims| &claims.windows_scripts).filter_map(|script| script.management_ip.clone());
-    for address in of_scripts.chain(of_confs).filter(|address| !addresses.contains(&address.value)) {
+    for address in model.windows_setup().own_addresses().filter(|address| !addresses.contains(&address.value))
+    {
         let finding = Finding::warning(format!(
-            "{} is no known Windows node's address, which breaks unless that node is yet to be listed",
+            "{} is not the address of any known Windows node, which breaks unless that node is yet to be listed",
             address.value
         ));
         found.push(

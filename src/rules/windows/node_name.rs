@@ -20,15 +20,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let names = model.all(|claims| &claims.windows_names);
-    for (_, names) in &names.chunk_by(|name| name.claim.origin.span.file) {
-        let (kubelets, proxies): (Vec<_>, Vec<_>) =
-            names.partition(|name| name.setting == SettingName::KubeletName);
-        let ([kubelet], [proxy]) = (kubelets.as_slice(), proxies.as_slice()) else { continue };
+    for (kubelet, proxy) in model.windows_setup().node_name_pairs() {
         let (right, given) = (&kubelet.claim, &proxy.claim);
         if !right.value.eq_ignore_ascii_case(&given.value) {
             let finding = Finding::error(format!(
-                "{} is {}, and the node is {}",
+                "{} is {}, and the node's name is {}",
                 proxy.setting, given.value, right.value
             ))
             .label(given, "no such node")

@@ -20,13 +20,9 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let Some(windows) = model.windows else { return Ok(()) };
-    let by_script =
-        model.all(|claims| &claims.windows_scripts).filter_map(|script| script.transport.as_ref());
-    let Some(overlay) = model
-        .transports()
-        .map(|(_, transport)| transport)
-        .chain(by_script)
-        .find(|transport| transport.value == Transport::Vxlan)
+    let mut by_script = model.windows_setup().scripts().filter_map(|script| script.transport.as_ref());
+    let Some(overlay) =
+        model.vxlan_overlay().or_else(|| by_script.find(|mode| mode.value == Transport::Vxlan))
     else {
         return Ok(());
     };
@@ -43,7 +39,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     );
     let finding = match version.value.minor() {
         14..=17 => Finding::error(message),
-        18 => Finding::warning(format!("{message}, unless this patch has the whole fix")),
+        18 => Finding::warning(format!("{message}, unless this patch release has the whole fix")),
         _ => return Ok(()),
     };
     found.push(

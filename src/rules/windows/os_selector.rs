@@ -24,21 +24,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    found.extend(model.all(|claims| &claims.workloads).filter_map(sent_to_linux));
+    found.extend(model.workloads().filter_map(sent_to_linux));
     let Some(windows) = model.windows else { return Ok(()) };
-    let windows_nodes = || model.nodes.iter().filter(|node| node.windows().is_some());
-    let taints = || model.all(|claims| &claims.taints);
-    let is_tainted = |node: &NodeClaim| {
-        node.has_taints
-            || node.name.as_ref().is_some_and(|name| taints().any(|word| word == name.value.as_str()))
-    };
-    let are_tainted = taints().any(|word| word.contains("windows"))
-        || (windows_nodes().next().is_some() && windows_nodes().all(is_tainted));
+    let are_tainted = model.nodes().are_windows_nodes_tainted();
     let is_old = model.release().is_some_and(|release| release < kubernetes::OS_LABEL);
     let label = if is_old { "beta.kubernetes.io/os" } else { "kubernetes.io/os" };
-    for workload in model
-        .all(|claims| &claims.workloads)
-        .filter(|workload| workload.os.omitted().is_some() && !workload.is_placed)
+    for workload in
+        model.workloads().filter(|workload| workload.os.omitted().is_some() && !workload.is_placed)
     {
         let is_for_windows = workload.windows().is_some()
             || workload.images.iter().any(|image| {
@@ -81,5 +73,10 @@ fn sent_to_linux(workload: &Workload) -> Option<Finding> {
     let windows = workload.declared_os.as_ref().filter(|os| os.value == Os::Windows)?;
     let finding =
         Finding::error(format!("{} selects Linux nodes, and is made for Windows", workload.title()));
-    Some(finding.label(os, "Linux").label(windows, "for Windows").help("select windows"))
+    Some(
+        finding
+            .label(os, "selects Linux nodes")
+            .label(windows, "made for Windows")
+            .help("set the nodeSelector's OS to windows"),
+    )
 }

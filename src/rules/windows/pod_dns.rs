@@ -21,11 +21,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for conf in model
-        .all(|claims| &claims.cni_confs)
-        .filter_map(|conf| conf.windows.as_ref())
-        .filter(|conf| !conf.takes_runtime_dns)
-    {
+    for conf in model.windows_setup().confs_with_own_dns() {
         if conf.nameservers.omitted().is_some() {
             let finding = Finding::warning(
                 "this conf has neither nameservers nor the dns capability, which breaks unless the HNS network supplies DNS",
@@ -38,8 +34,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         }
     }
     // HostProcess pods use the node's own resolver.
-    let workloads = model.all(|claims| &claims.workloads).filter(|workload| workload.host_network.is_none());
-    for (workload, os) in workloads.filter_map(|workload| Some((workload, workload.windows()?))) {
+    for (workload, os) in model.windows_workloads().filter(|(workload, _)| workload.host_network.is_none()) {
         if let Some(policy) = workload.dns_policy.as_ref().filter(|policy| policy.value == DnsPolicy::Default)
         {
             let finding = Finding::warning(format!(
@@ -56,7 +51,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         if let Some(ndots) = &workload.ndots {
             found.push(
                 Finding::note(format!("ndots has no effect on {}", workload.title()))
-                    .label(ndots, "ignored")
+                    .label(ndots, "Windows ignores this")
                     .label(os, "runs on Windows")
                     .help("use full names"),
             );

@@ -21,18 +21,18 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let runtimes = || model.nodes.iter().filter_map(|node| Some((node.windows()?, node.runtime.as_ref()?)));
-    for (os, socket) in
-        runtimes().filter(|(_, socket)| socket.value.starts_with("unix:") || socket.value.starts_with('/'))
+    for (os, socket) in model
+        .nodes()
+        .windows_runtimes()
+        .filter(|(_, socket)| socket.value.starts_with("unix:") || socket.value.starts_with('/'))
     {
         let finding = Finding::error(format!("a Windows node cannot use the socket {}", socket.value))
-            .label(socket, "for Linux")
-            .label(os, "Windows");
+            .label(socket, "a Unix socket")
+            .label(os, "the node runs Windows");
         found.push(finding.help("write npipe:////./pipe/containerd-containerd"));
     }
     let paths = model
-        .all(|claims| &claims.kubelets)
-        .filter(|kubelet| kubelet.is_for_windows)
+        .kubelets(Os::Windows)
         .filter_map(|kubelet| Some((kubelet.resolv_conf.claim()?, kubelet.is_final)));
     for (path, is_file) in paths.filter(|(path, _)| path.value.starts_with("/run/")) {
         let message = format!("a Windows kubelet has no file {}", path.value);
@@ -44,29 +44,26 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         };
         found.push(finding.label(path, "a Linux path").help("set resolvConf to \"\""));
     }
-    let has_docker = runtimes().any(|(_, runtime)| runtime.value.contains("docker"));
-    let by_version = model
-        .version
-        .as_ref()
-        .filter(|version| version.value.release >= kubernetes::NO_DOCKERSHIM)
-        .map(Origin::from);
-    let by_node = runtimes()
-        .find(|(_, runtime)| runtime.value.contains("containerd"))
-        .map(|(_, runtime)| runtime.origin);
-    let Some(containerd) = by_node.or(by_version).filter(|_| !has_docker) else { return Ok(()) };
-    let scripts =
-        model.all(|claims| &claims.windows_scripts).filter(|script| script.kind == ScriptKind::FlannelStart);
-    for script in scripts.filter(|_| by_version.is_none()) {
+    if let Some(containerd) = model.windows_setup().containerd() {
+        under_containerd(model, containerd, found);
+    }
+    Ok(())
+}
+
+fn under_containerd(model: &Model, containerd: Origin, found: &mut Vec<Finding>) {
+    // From the release that dropped Docker, the rule about the script's limits reports it.
+    let may_use_docker = model.release().is_none_or(|release| release < kubernetes::NO_DOCKERSHIM);
+    for script in model.windows_setup().scripts_of(ScriptKind::FlannelStart).filter(|_| may_use_docker) {
         let finding = Finding::error("start.ps1 needs Docker, and the node runs containerd")
-            .label(script.at, "for Docker")
-            .label(containerd, "containerd");
+            .label(script.at, "this script needs Docker")
+            .label(containerd, "this means containerd");
         found.push(finding.help("install Docker, or use Kubernetes 1.24 or later with the services that `kubeplumb render` sets up"));
     }
-    for conf in model.all(|claims| &claims.cni_confs).filter_map(|conf| conf.windows.as_ref()) {
+    for conf in model.windows_setup().confs() {
         if let Some(route) = conf.docker_route.filter(|_| conf.plugin.value == WindowsPlugin::Calico) {
             let finding = Finding::error("Calico needs the route type SDNROUTE under containerd")
                 .label(route, "the type for Docker");
-            found.push(finding.label(containerd, "containerd").help("write SDNROUTE"));
+            found.push(finding.label(containerd, "this means containerd").help("write SDNROUTE"));
         }
         let is_versioned = matches!(conf.plugin.value, WindowsPlugin::WinBridge | WindowsPlugin::WinOverlay);
         if let Some(place) =
@@ -77,10 +74,9 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                     .label(place, "the API for Docker");
             found.push(
                 finding
-                    .label(containerd, "containerd")
+                    .label(containerd, "this means containerd")
                     .help("add \"apiVersion\": 2, and put each policy's values under Settings"),
             );
         }
     }
-    Ok(())
 }

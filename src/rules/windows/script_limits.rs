@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for script in model.all(|claims| &claims.windows_scripts) {
+    for script in model.windows_setup().scripts() {
         let is_flannel = script.kind == ScriptKind::FlannelStart;
         let name = if is_flannel { "start.ps1" } else { "install-calico-windows.ps1" };
         if let Some(version) = model
@@ -44,7 +44,14 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 "{name} fixes the cluster domain at cluster.local, and the cluster's is {}",
                 domain.value
             ));
-            found.push(finding.label(domain, "the cluster domain").label(script.at, format!("set up by {name}")).help("use cluster.local, or a newer Kubernetes and CNI, whose Windows nodes join through kubeadm"));
+            let help =
+                "use cluster.local, or a newer Kubernetes and CNI, whose Windows nodes join through kubeadm";
+            found.push(
+                finding
+                    .label(domain, "the cluster domain")
+                    .label(script.at, format!("set up by {name}"))
+                    .help(help),
+            );
         }
         if let Some(adapter) = script.adapter.as_ref().filter(|adapter| {
             adapter.value.contains('\'') || !adapter.value.to_lowercase().starts_with("ethernet")

@@ -23,7 +23,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    for conf in model.all(|claims| &claims.cni_confs).filter_map(|conf| conf.windows.as_ref()) {
+    for conf in model.windows_setup().confs() {
         let services = model.services.as_ref().ok_or(MissingFact::ServiceRange)?;
         let Some((policies, range)) = conf.policies_at.zip(services.value.of(Family::V4)) else { continue };
         if !conf.routes.iter().any(|route| route.value.contains(&range)) {
@@ -34,7 +34,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 .map_or(policies.into(), Origin::from);
             let finding =
                 Finding::error(format!("no route policy with NeedEncap covers the service range {range}"))
-                    .label(place, "does not cover it");
+                    .label(place, "does not cover the service range");
             found.push(
                 finding
                     .label(services, "the service range")

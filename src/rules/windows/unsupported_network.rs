@@ -24,7 +24,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let mut report = |message: String, place: Origin, help: &str| {
         found.push(
             Finding::error(message)
-                .label(place, "not on Windows")
+                .label(place, "Windows does not support this")
                 .label(windows, "a Windows node")
                 .help(help),
         );
@@ -52,7 +52,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                 "use vxlan or host-gw",
             );
         } else if transport.value == Transport::Vxlan {
-            let mut builds = model.nodes.iter().filter_map(|node| node.build.as_ref());
+            let mut builds = model.nodes().windows_builds();
             if let Some(build) = builds.find(|build| build.value < kubernetes::WINDOWS_2019) {
                 report(
                     format!("Windows build {} has no overlay networks", build.value),

@@ -22,11 +22,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let nets = || {
-        model
-            .all(|claims| &claims.flannel_nets)
-            .filter(|net| net.backend.as_ref().is_some_and(|backend| backend.value == Transport::Vxlan))
-    };
+    let nets = || model.flannel().vxlan_configs();
     let Some(windows) = model.windows.or_else(|| Some(nets().find(|net| net.is_for_windows)?.at.into()))
     else {
         return Ok(());
@@ -72,9 +68,9 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         {
             let finding = Finding::error(format!("flanneld on Windows refuses {key}"))
                 .symptom("flanneld exits with \"invalid VXLAN backend config\".");
-            found.extend(
-                flag.as_ref().map(|flag| finding.label(flag, "not on Windows").help(format!("remove {key}"))),
-            );
+            found.extend(flag.as_ref().map(|flag| {
+                finding.label(flag, "Windows does not support this").help(format!("remove {key}"))
+            }));
         }
     }
     Ok(())

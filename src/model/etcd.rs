@@ -1,0 +1,57 @@
+//! The members of etcd that kubeadm sets up, and what their certificates are seen to be refused for.
+
+use std::net::IpAddr;
+
+use super::Model;
+use crate::claims::{ClusterConfig, Dial, Etcd, EtcdMember, Form, LocalEtcd, PeerRejection, Sans, Server};
+use crate::values::Host;
+
+#[derive(Clone, Copy)]
+pub struct EtcdCluster<'a>(&'a Model<'a>);
+
+impl Model<'_> {
+    pub fn etcd(&self) -> EtcdCluster<'_> {
+        EtcdCluster(self)
+    }
+}
+
+impl<'a> EtcdCluster<'a> {
+    fn own_hosts(self) -> impl Iterator<Item = &'a ClusterConfig> {
+        self.0.configs.iter().copied().filter(|config| config.form == Form::EtcdHost)
+    }
+
+    /// The configurations that set up members: those of etcd's own hosts, or else the cluster's.
+    pub fn local_configs(self) -> impl Iterator<Item = (&'a ClusterConfig, &'a LocalEtcd)> {
+        let has_own_hosts = self.own_hosts().next().is_some();
+        self.0.configs.iter().filter_map(move |config| match &config.etcd {
+            Etcd::Local(etcd) if config.form == Form::EtcdHost || !has_own_hosts => Some((*config, &**etcd)),
+            _ => None,
+        })
+    }
+
+    /// Whether this is the address of a member that has a file of its own.
+    pub fn is_own_host(self, host: &Host) -> bool {
+        self.own_hosts().filter_map(|config| config.advertise.value()).any(|own| host.address() == Some(*own))
+    }
+
+    /// The running members that a certificate with these names belongs to.
+    pub fn members_named_in(self, sans: &'a Sans) -> impl Iterator<Item = &'a EtcdMember> {
+        self.0
+            .all(|claims| &claims.etcd_members)
+            .filter(|member| sans.cover(&Host::Name(member.name.clone())))
+    }
+
+    /// The hosts at which a client or a peer refused a member's certificate.
+    pub fn refused_dials(self, server: Server) -> impl Iterator<Item = &'a Dial> {
+        self.0.all(|claims| &claims.dials).filter(move |dial| dial.server == server)
+    }
+
+    /// The peers that were turned away. With an address, only those that may have been that member.
+    pub fn rejections(self, member: Option<IpAddr>) -> impl Iterator<Item = &'a PeerRejection> {
+        self.0.all(|claims| &claims.peer_rejections).filter(move |rejection| {
+            member.is_none_or(|own| {
+                rejection.presented.0.is_empty() || rejection.presented.cover(&Host::Address(own))
+            })
+        })
+    }
+}
