@@ -190,3 +190,14 @@ fn every_plugin_needs_a_type() {
         );
     }
 }
+
+#[test]
+fn a_name_under_the_clusters_own_domain_resolves_from_a_config_map() {
+    let map = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\n\
+               data: {url: \"http://db.shop.svc.cluster.local:80\"}\n";
+    check(&[("init.sh", "kubeadm init\n"), ("app.yaml", map)], &[]);
+    check(
+        &[("init.sh", "kubeadm init --service-dns-domain lab.test\n"), ("app.yaml", map)],
+        &["warning dns/unresolvable-name"],
+    );
+}

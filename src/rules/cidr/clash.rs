@@ -55,7 +55,11 @@ pub fn beside_pools(model: &Model, subnet: &Claim<IpNet>, what: String) -> Findi
 pub fn use_pool(model: &Model, subnet: &Claim<IpNet>) -> String {
     let key = model.config().map_or("podSubnet", ClusterConfig::pod_key);
     let is_fit = |pool: &&Pool| {
-        pool.range.value.family() == subnet.value.family() && !pool.range.value.contains(&subnet.value)
+        let range = pool.range.value;
+        let mut services = model.services.iter().flat_map(|services| services.value.iter());
+        range.family() == subnet.value.family()
+            && !range.contains(&subnet.value)
+            && !services.any(|service| service.overlaps(&range))
     };
     match model.pools.iter().find(is_fit) {
         Some(pool) => format!("set {key} to {}, {}", pool.allocator.range_name(), pool.range.value),

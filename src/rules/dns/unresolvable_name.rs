@@ -139,7 +139,7 @@ fn without_svc(model: &Model, name: &str) -> Option<(String, Origin, String)> {
 }
 
 fn other_domain(model: &Model, name: &str) -> Option<(String, Origin, String)> {
-    let domain = model.domain.as_ref()?;
+    let domain = model.domain.as_ref().filter(|domain| domain.value != DnsName::cluster_local())?;
     let service = name.trim_end_matches('.').strip_suffix(".svc.cluster.local")?;
     let is_served = model.dns().mentions_domain(&DnsName::cluster_local());
     (!is_served).then(|| {
