@@ -49,6 +49,26 @@ pub enum Fix {
     Append { within: Span, path: Vec<&'static str>, items: Vec<String> },
 }
 
+impl Fix {
+    pub fn span(&self) -> Span {
+        let (Self::Replace { span, .. }
+        | Self::Arguments { span, .. }
+        | Self::Put { within: span, .. }
+        | Self::Append { within: span, .. }) = self;
+        *span
+    }
+
+    /// The same edit at another place.
+    pub fn at(mut self, place: Span) -> Self {
+        let (Self::Replace { span, .. }
+        | Self::Arguments { span, .. }
+        | Self::Put { within: span, .. }
+        | Self::Append { within: span, .. }) = &mut self;
+        *span = place;
+        self
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     /// Filled in when the rule runs, as is a missing symptom.

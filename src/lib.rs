@@ -5,6 +5,7 @@
 mod atomic;
 mod claims;
 mod cli;
+mod document;
 mod finding;
 mod fix;
 #[cfg(fuzzing)]
@@ -20,13 +21,16 @@ mod read;
 mod releases;
 mod render;
 mod report;
+mod resolve;
 mod rules;
 mod secrets;
 mod settings;
 mod source;
 mod spec;
 mod starter;
+mod syntax;
 mod tree;
 mod values;
+mod workspace;
 
 pub use cli::run;

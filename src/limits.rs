@@ -17,6 +17,16 @@ pub const LIST_ENTRIES: usize = 2_000;
 /// Bytes of the pass-through that every node gets a copy of, times the nodes.
 pub const COPIED_BYTES: usize = 16 << 20;
 
+/// Steps that following one script, playbook or other entry point may take.
+pub const STEPS: usize = 100_000;
+/// Calls, `source`s, includes and blocks inside each other.
+pub const DEPTH: usize = 64;
+/// Bytes of one value that is worked out, and of all those of one entry point.
+pub const VALUE_BYTES: usize = 2 << 20;
+pub const RUN_BYTES: usize = 32 << 20;
+/// Ways through the undecided branches of one entry point that are followed one by one.
+pub const ALTERNATIVES: usize = 12;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
     FileSize,

@@ -60,22 +60,17 @@ pub struct CniVersion {
     pub version: Version,
 }
 
-/// Helm values, which mean something only once the other layers of their install are known.
-pub struct HelmLayer {
+/// A CNI's Helm values. Those of a file that nothing names may be one layer of several.
+pub struct HelmValues {
     pub chart: CniKind,
     pub values: Node,
-    pub source: HelmSource,
+    /// `None` for such a file.
+    pub install: Option<HelmInstall>,
 }
 
-pub enum HelmSource {
-    /// A values file of this name.
-    File(String),
-    Command(HelmCommand),
-}
-
-pub struct HelmCommand {
-    /// The names of the values files that it reads. `None` stands for values that cannot be followed.
-    pub files: Vec<Option<String>>,
+pub struct HelmInstall {
+    /// Whether some layer of its values could not be followed.
+    pub is_partial: bool,
     pub version: Option<Claim<Version>>,
     /// `cilium install` fills in the API's address and kube-proxy replacement by itself.
     pub detects_cluster: bool,

@@ -58,7 +58,11 @@ impl ClusterConfig {
     }
 
     pub fn services(&self) -> Setting<Ranges> {
-        beaten_by(&self.service_subnet, &self.api_server.service_range)
+        match (&self.service_subnet, &self.api_server.service_range) {
+            // Lines that a template hides elsewhere are seldom this flag, as kubeadm has a key for it.
+            (key @ Setting::Omitted(_), Setting::Unknown) => key.clone(),
+            (key, flag) => beaten_by(key, flag),
+        }
     }
 }
 

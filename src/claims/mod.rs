@@ -3,7 +3,6 @@
 mod cni;
 mod component_setting;
 mod dns;
-mod edits;
 mod hosts;
 mod kubeadm;
 mod peers;
@@ -19,7 +18,6 @@ use ipnet::IpNet;
 pub use cni::*;
 pub use component_setting::{ComponentSetting, SettingName};
 pub use dns::*;
-pub use edits::*;
 pub use hosts::*;
 pub use kubeadm::*;
 pub use peers::*;
@@ -29,7 +27,7 @@ pub use windows::*;
 pub use workload::*;
 
 use crate::finding::{Finding, Origin};
-use crate::source::Span;
+use crate::source::{FileId, Span};
 use crate::values::{DnsName, Ranges, Version};
 
 /// How a statement relates to the cluster.
@@ -47,13 +45,11 @@ pub enum Standing {
 #[derive(Default)]
 pub struct Claims {
     pub standing: Standing,
+    /// The real file that gives the document.
+    pub file: Option<FileId>,
     pub defects: Vec<(Defect, Finding)>,
 
     pub clusters: Vec<ClusterConfig>,
-    /// kubeadm's defaults, with the name of a file that has an `InitConfiguration` and no cluster document.
-    pub implied_clusters: Vec<(String, ClusterConfig)>,
-    /// The names of the files that `kubeadm init` is given.
-    pub init_files: Vec<String>,
     /// Controller managers that run without `--allocate-node-cidrs`.
     pub idle_allocators: Vec<Span>,
     pub nodes: Vec<NodeClaim>,
@@ -65,7 +61,6 @@ pub struct Claims {
     pub taints: Vec<String>,
     /// The control plane's version, as a command printed it.
     pub versions: Vec<Claim<Version>>,
-    pub edits: Vec<Edit>,
     pub kubelets: Vec<Kubelet>,
     pub proxy_modes: Vec<Claim<ProxyMode>>,
     pub secrets: Vec<Claim<Secret>>,
@@ -107,9 +102,7 @@ pub struct Claims {
     pub dns_zones: Vec<DnsName>,
 
     pub cni_releases: Vec<Claim<CniVersion>>,
-    /// What each upstream manifest that is applied from its URL is known to say.
-    pub stock_manifests: Vec<Claims>,
-    pub helm_layers: Vec<HelmLayer>,
+    pub helm_values: Vec<HelmValues>,
     pub flannel_nets: Vec<FlannelNet>,
     /// The interface that each flanneld is told to use.
     pub flannel_interfaces: Vec<Setting<String>>,

@@ -7,10 +7,11 @@ use anyhow::{Result, bail};
 use super::{Verdict, output, parsed};
 use crate::finding::Severity;
 use crate::import::{self, Given, Imported};
-use crate::lint::{self, File};
+use crate::lint::{self, Project, Reading};
 use crate::read::FileKind;
 use crate::spec::{ClusterName, CniChoice, FullVersion};
 use crate::values::count;
+use crate::workspace::Workspace;
 
 /// Print the spec that existing files amount to
 #[derive(clap::Args)]
@@ -36,10 +37,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    let mut files = lint::read_paths(&arguments.paths, false)?;
+    let project = Project::read_with_documents(Workspace::open(&arguments.paths, false)?)?;
     // With `> cluster.yaml` the shell has already made that file, empty.
-    files.retain(|file| !file.source.text.trim().is_empty());
-    if let Some(broken) = files.iter().find(|file| file.kinds.contains(&FileKind::Malformed)) {
+    let is_broken = |reading: &&Reading| {
+        reading.kinds.contains(&FileKind::Malformed) && !reading.source.text.trim().is_empty()
+    };
+    if let Some(broken) = project.readings().find(is_broken) {
         bail!("{0} does not parse; `kubeplumb lint {0}` shows where", broken.source.name());
     }
     let given = Given {
@@ -47,16 +50,16 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         version: arguments.kubernetes.map(|version| version.0),
         cni: arguments.cni,
     };
-    let Imported { spec, remarks } = import::import(&files, &given)?;
+    let Imported { spec, remarks } = import::import(&project, &given)?;
     output::print(&spec.text)?;
     for remark in remarks {
-        let source =
-            remark.at.and_then(|at| Some((&files.iter().find(|file| file.source.id == at.file)?.source, at)));
-        let place =
-            source.map(|(source, at)| format!("{}:{}: ", source.name(), source.position(at.start).line));
+        let at = remark.at.map(|at| project.workspace.sources.trace(at).definition());
+        let place = at
+            .map(|at| (project.source(at.file), at))
+            .map(|(source, at)| format!("{}:{}: ", source.name(), source.position(at.start).line));
         output::tell(&format!("{}{}: {}", place.unwrap_or_default(), remark.fate, remark.what));
     }
-    let outcome = lint::check(File::read(spec, true)?.into_iter().collect());
+    let outcome = lint::check(Project::read(Workspace::of_texts([(spec.path, spec.text)]))?);
     if let errors @ 1.. =
         outcome.findings.iter().filter(|finding| finding.severity == Severity::Error).count()
     {

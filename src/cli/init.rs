@@ -10,12 +10,12 @@ use super::spec_file::refuse;
 use super::{Verdict, output, parsed};
 use crate::atomic::Staged;
 use crate::finding::Severity;
-use crate::lint::{self, File};
+use crate::lint::{self, Project};
 use crate::report;
-use crate::source::{Encoding, FileId, Source};
 use crate::spec::{self, ClusterName, CniChoice, FullVersion};
 use crate::starter::{self, NewNode, SCHEMA_FILE, Wishes};
 use crate::values::{Endpoint, FromText};
+use crate::workspace::Workspace;
 
 /// Write a short spec to start from
 #[derive(clap::Args)]
@@ -75,8 +75,7 @@ pub fn run(Arguments { path, flags }: Arguments) -> Result<Verdict> {
         endpoint: flags.endpoint,
         avoided: flags.avoid,
     })?;
-    let source = Source::new(FileId(0), path.clone(), text.clone(), Encoding::Utf8);
-    let outcome = lint::check(File::read(source, true)?.into_iter().collect());
+    let outcome = lint::check(Project::read(Workspace::of_texts([(path.clone(), text.clone())]))?);
     if outcome.reaches(Severity::Error) {
         return refuse(&outcome);
     }

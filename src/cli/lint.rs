@@ -8,9 +8,10 @@ use clap::ValueEnum;
 use super::{Verdict, output};
 use crate::finding::Severity;
 use crate::fix::{self, Change};
-use crate::lint::{self, Outcome};
+use crate::lint::{self, Outcome, Project};
 use crate::report::{self, printable};
 use crate::values::count;
+use crate::workspace::Workspace;
 
 /// Check specs, kubeadm and CNI files, scripts and pasted output against each other
 #[derive(clap::Args)]
@@ -69,12 +70,7 @@ impl Threshold {
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    let mut outcome = lint::check(lint::read_paths(&arguments.paths, arguments.host)?);
-    if !outcome.has_checked() {
-        output::tell(
-            "warning: nothing was checked: no file here is a spec, or a kubeadm, CNI, DNS or host file that kubeplumb reads",
-        );
-    }
+    let mut outcome = lint::check(Project::read(Workspace::open(&arguments.paths, arguments.host)?)?);
     if arguments.diff {
         let verdict = arguments.fail_on.judge(&outcome);
         let fixed = fix::all(outcome)?;
@@ -102,7 +98,13 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
 }
 
 fn formatted(outcome: &Outcome, format: Format) -> String {
-    let summary = || if outcome.has_checked() { report::summary(outcome) + "\n" } else { String::new() };
+    let summary = || {
+        if outcome.project.has_checked() {
+            report::clusters(outcome) + &report::summary(outcome) + "\n"
+        } else {
+            String::new()
+        }
+    };
     match format {
         Format::Human => report::human(outcome, output::is_coloured()) + &summary(),
         Format::Json => report::json_text(&report::json(outcome)),

@@ -32,7 +32,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Verdict> {
     let target = arguments.html.as_deref().map(|path| page_target(path, &arguments.spec.path)).transpose()?;
     arguments.spec.with_plan(|plan, outcome| {
-        let model = Model::new(outcome.files.iter().map(|file| &file.claims).collect());
+        let model = Model::new(outcome.project.readings().map(|reading| &reading.claims).collect());
         let overview = Overview::new(plan, &model);
         if let Some(target) = &target {
             let page = overview::page(&overview, outcome)?;

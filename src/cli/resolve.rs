@@ -9,11 +9,12 @@ use strum::IntoEnumIterator;
 
 use super::{Verdict, output};
 use crate::claims::Resolver;
-use crate::lint::{self, Cluster};
+use crate::lint::{self, Cluster, Project};
 use crate::model::Model;
 use crate::model::lookup::{Answer, Client, DEFAULT_NDOTS, Pod, Query};
 use crate::report::{printable, table};
 use crate::values::{DnsName, FromText};
+use crate::workspace::Workspace;
 
 /// Show the DNS queries that a pod sends for a name, and where they end
 #[derive(clap::Args)]
@@ -52,8 +53,8 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     let name = arguments.name.trim().to_lowercase();
     // Names of SRV records begin their labels with an underscore.
     DnsName::read(&name.replace('_', "a")).map_err(|reason| anyhow!(reason))?;
-    let files = lint::read_paths(&arguments.paths, false)?;
-    let clusters = lint::group(&files);
+    let project = Project::read(Workspace::open(&arguments.paths, false)?)?;
+    let clusters = lint::group(&project);
     let none = Cluster::default();
     let cluster = match clusters.iter().filter(|cluster| cluster.is_defined()).at_most_one() {
         Ok(only) => only.or(clusters.first()).unwrap_or(&none),

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::{Verdict, output};
 use crate::claims::Claims;
 use crate::finding::Severity;
-use crate::lint::{self, File, Outcome};
+use crate::lint::{self, Outcome, Project};
 use crate::plan::{self, Plan};
+use crate::workspace;
 
 use crate::report;
 use crate::source::FileId;
@@ -28,10 +29,9 @@ impl SpecFile {
         if path == Path::new("cluster.yaml") && !path.exists() {
             bail!("there is no cluster.yaml here; name a spec, or write one with `kubeplumb init`");
         }
-        let source = lint::load_source(FileId(0), path, true)?
-            .with_context(|| format!("{} is not a text file", path.display()))?;
+        let source = workspace::load(FileId(0), path).map_err(|why| why.of(path))?;
         let loaded = spec::load(&source);
-        let check = |claims| lint::check_spec(File::of_spec(source, claims));
+        let check = |claims| Project::of_spec(source, claims).map(lint::check);
         match loaded {
             Ok(loaded) => {
                 let (plan, claims) = plan::plan(&loaded);

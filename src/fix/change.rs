@@ -10,7 +10,7 @@ use crate::source::Source;
 
 pub struct Change<'a> {
     pub(super) old: &'a str,
-    pub(super) new: &'a Source,
+    pub(super) new: std::sync::Arc<Source>,
 }
 
 impl Change<'_> {

@@ -14,11 +14,7 @@ pub struct Edit {
 impl Edit {
     /// `None` where the file is written in a way that no small edit is sure to change as meant.
     pub fn of(fix: &Fix, outcome: &Outcome) -> Option<Self> {
-        let (Fix::Replace { span, .. }
-        | Fix::Arguments { span, .. }
-        | Fix::Put { within: span, .. }
-        | Fix::Append { within: span, .. }) = fix;
-        let source = Some(outcome.source(span.file)).filter(|source| !source.is_stream())?;
+        let (span, source) = (&fix.span(), &outcome.source(fix.span().file));
         match fix {
             Fix::Replace { text, .. } => Some(Self { span: bare_word(source, *span)?, text: text.clone() }),
             Fix::Arguments { text, .. } => {

@@ -4,8 +4,10 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::edit::{self, Edit};
-use crate::source::{Excerpt, FileId, Source, Span};
-use crate::tree::{Entry, Node, Parser, scalar_to_yaml, template};
+use crate::resolve;
+use crate::source::{Excerpt, FileId, Source, Span, Text};
+use crate::syntax::template::Dollars;
+use crate::tree::{Entry, Node, Parser, scalar_to_yaml};
 
 #[derive(Clone, Copy)]
 pub enum Addition<'a> {
@@ -33,7 +35,7 @@ impl Addition<'_> {
 
 /// The edit that adds to the map at `within`. It is parsed back, and given up unless it does just that.
 pub fn edit(source: &Source, within: Span, path: &[&str], addition: Addition) -> Option<Edit> {
-    let (offset, text) = isolated(&source.text, within)?;
+    let text = isolated(source, within)?;
     let root = parse(&text)?;
     let newline = if text.contains("\r\n") || (!text.contains('\n') && source.text.contains("\r\n")) {
         "\r\n"
@@ -59,18 +61,22 @@ pub fn edit(source: &Source, within: Span, path: &[&str], addition: Addition) ->
             }
         }
     }
-    (edited == expected).then(|| placed(within.file, offset + at))
+    let before = text.slice(text.floor_char_boundary(at.checked_sub(1)?)..at).place();
+    (edited == expected).then(|| placed(within.file, before.end as usize))
 }
 
-/// The map's lines as a document of their own, and where they start. Columns stay as they are.
-fn isolated(text: &str, within: Span) -> Option<(usize, String)> {
-    let range = within.range();
+/// The map's lines as a document of their own. Columns stay as they are.
+fn isolated(source: &Source, within: Span) -> Option<Text> {
+    let (text, range) = (source.text.as_str(), within.range());
     let start = text.get(..range.start)?.rfind('\n').map_or(0, |at| at + 1);
     let is_flow = text[range.start..].starts_with('{');
     let end = if is_flow { range.end } else { line_end(text, range.end) };
-    let masked = template::mask(text.get(range.start..end)?, false);
+    let outline = resolve::outline(
+        &Text::verbatim(text.get(range.start..end)?, source.id, range.start),
+        Dollars::AreExpressions,
+    );
     let lead = text[start..range.start].bytes().map(|byte| if byte == b'\t' && is_flow { '\t' } else { ' ' });
-    (!masked.has_logic).then(|| (start, lead.chain(masked.text.chars()).collect()))
+    (!outline.has_branches).then(|| Text::join([&Text::glue(&lead.collect::<String>()), &outline.text], ""))
 }
 
 fn parse(text: &str) -> Option<Node> {

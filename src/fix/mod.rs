@@ -11,9 +11,8 @@ use itertools::Itertools;
 
 pub use change::Change;
 
-use crate::claims::Claims;
 use crate::finding::Finding;
-use crate::lint::{self, File, Outcome};
+use crate::lint::{self, Outcome, Project};
 use crate::source::FileId;
 use edit::Edit;
 
@@ -115,17 +114,8 @@ impl Doubts {
     }
 }
 
-fn checked_with(outcome: Outcome, mut texts: BTreeMap<FileId, String>) -> Result<Outcome> {
-    let reread = |file: File| match texts.remove(&file.source.id) {
-        Some(text) => {
-            let source = file.source.with_text(text);
-            // It stays among the files even if it is no longer recognised, so that it can be restored.
-            let reread = File::read(source.with_text(source.text.clone()), file.is_named)?;
-            Ok(reread.unwrap_or(File { source, claims: Claims::default(), ..file }))
-        }
-        None => Ok(file),
-    };
-    Ok(lint::check(outcome.files.into_iter().map(reread).collect::<Result<_>>()?))
+fn checked_with(outcome: Outcome, texts: BTreeMap<FileId, String>) -> Result<Outcome> {
+    Ok(lint::check(Project::read(outcome.project.workspace.with_texts(texts))?))
 }
 
 impl Fixed {

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::originals::{Kind, Original};
 use super::{Fate, Remarks};
 use crate::claims::Form;
-use crate::lint::File;
+use crate::lint::Reading;
 
 use crate::tree::Node;
 
@@ -39,7 +39,7 @@ fn key_of(flag: &str, value: &str) -> Option<(Kind, &'static str, Json)> {
     })
 }
 
-pub fn documents<'a>(file: &'a File, remarks: &mut Remarks) -> Vec<Original<'a>> {
+pub fn documents<'a>(file: &'a Reading, remarks: &mut Remarks) -> Vec<Original<'a>> {
     let Some(command) = file.claims.clusters.iter().find(|config| config.form == Form::Command) else {
         return Vec::new();
     };
@@ -47,14 +47,14 @@ pub fn documents<'a>(file: &'a File, remarks: &mut Remarks) -> Vec<Original<'a>>
     let mut documents =
         [Kind::Init, Kind::Cluster].map(|kind| Original { kind, root: Node::empty_map(at), file });
     for (flag, value) in &file.claims.init_flags {
-        match key_of(flag, &value.value).filter(|_| !value.value.contains('$')) {
+        match key_of(flag, &value.value).filter(|_| !value.value.contains(crate::source::GAP)) {
             Some((kind, path, json)) => documents[usize::from(kind == Kind::Cluster)]
                 .root
                 .put(path, Node::from_json(json, value.origin.span)),
             None if ["token", "certificate-key"].contains(&flag.as_str()) => {
                 remarks.add(Fate::Secret, value.origin.span, format!("--{flag}"))
             }
-            None if SETTLED.contains(&flag.as_str()) && !value.value.contains('$') => {}
+            None if SETTLED.contains(&flag.as_str()) && !value.value.contains(crate::source::GAP) => {}
             None => remarks.add(Fate::NotCarried, value.origin.span, format!("--{flag}")),
         }
     }

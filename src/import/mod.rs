@@ -17,7 +17,7 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 
 use crate::finding::listed;
-use crate::lint::{self, Cluster, File};
+use crate::lint::{self, Cluster, Project};
 use crate::model::Model;
 use crate::plan;
 use crate::read::FileKind;
@@ -65,17 +65,22 @@ pub struct Imported {
     pub remarks: Vec<Remark>,
 }
 
-pub fn import(files: &[File], given: &Given) -> Result<Imported> {
-    if let Some(spec) = files.iter().find(|file| file.read_as() == FileKind::Spec) {
+pub fn import(project: &Project, given: &Given) -> Result<Imported> {
+    if let Some(spec) = project.files.iter().find(|file| file.read_as == FileKind::Spec) {
         bail!("{} is a spec already; name only the files to import", spec.source.name());
     }
-    let clusters = lint::group(files);
+    let clusters = lint::group(project);
     let cluster = choose(&clusters, given)?;
     let mut remarks = Remarks::default();
-    for file in clusters.iter().filter(|other| !other.is_defined()).flat_map(|other| &other.files) {
+    for file in clusters
+        .iter()
+        .filter(|other| !other.is_defined())
+        .flat_map(|other| &other.readings)
+        .filter(|reading| !reading.source.text.trim().is_empty())
+    {
         remarks.add(Fate::NotCarried, file.source.first_line(), "this file, which may be another cluster's");
     }
-    let spec = cluster.with_model(|model| write(cluster, model, given, &mut remarks))?;
+    let spec = cluster.with_model(|model| write(project, cluster, model, given, &mut remarks))?;
     let remarks = remarks.0.into_iter().sorted_by_key(|remark| (remark.fate, remark.at));
     Ok(Imported { spec, remarks: remarks.unique_by(|remark| (remark.at, remark.what.clone())).collect() })
 }
@@ -90,7 +95,7 @@ fn choose<'a>(clusters: &'a [Cluster<'a>], given: &Given) -> Result<&'a Cluster<
             Ok(named) => Ok(named),
             Err(_) => {
                 let title = |cluster: &&Cluster| {
-                    let file = cluster.files[0].source.name();
+                    let file = cluster.readings[0].source.name();
                     cluster.name().map_or(file.clone(), |name| format!("{name} in {file}"))
                 };
                 bail!(
@@ -102,11 +107,18 @@ fn choose<'a>(clusters: &'a [Cluster<'a>], given: &Given) -> Result<&'a Cluster<
     }
 }
 
-fn write(cluster: &Cluster, model: &Model, given: &Given, remarks: &mut Remarks) -> Result<Source> {
-    let mut originals = Originals::of(&cluster.files, remarks);
+fn write(
+    project: &Project,
+    cluster: &Cluster,
+    model: &Model,
+    given: &Given,
+    remarks: &mut Remarks,
+) -> Result<Source> {
+    let readings = cluster.likeliest();
+    let mut originals = Originals::of(&project.workspace.sources, &readings, remarks);
     let nodes = nodes::list(model, &originals, remarks);
     let typed = typed::keys(model, &originals, &nodes, given, remarks)?;
-    let mut root = Node::from_json(typed, cluster.files[0].source.first_line());
+    let mut root = Node::from_json(typed, cluster.readings[0].source.first_line());
     let source = |root: &Node| Source::new(FileId(0), "<spec>".into(), to_yaml(root), Encoding::Utf8);
     let loaded = match spec::load(&source(&root)) {
         Ok(loaded) => loaded,

@@ -7,11 +7,13 @@ use itertools::Itertools;
 
 use super::{Fate, Remarks, commands, scrub};
 use crate::claims::Form;
-use crate::lint::File;
-use crate::read::{self, FileKind};
+use crate::document::Content;
+use crate::lint::Reading;
+use crate::read::FileKind;
 use crate::render::{self, Lock};
-use crate::source::{Excerpt, FileId};
-use crate::tree::{self, Field, Node, Parser, template};
+use crate::source::{FileId, Sources};
+use crate::syntax::yaml::{self, Yaml};
+use crate::tree::{Field, Node};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, strum::Display)]
 pub enum Kind {
@@ -49,7 +51,7 @@ pub enum Kind {
 pub struct Original<'a> {
     pub kind: Kind,
     pub root: Node,
-    pub file: &'a File,
+    pub file: &'a Reading,
 }
 
 impl Original<'_> {
@@ -64,7 +66,8 @@ impl Original<'_> {
 }
 
 pub struct Originals<'a> {
-    pub files: &'a [&'a File],
+    pub sources: &'a Sources,
+    pub files: &'a [&'a Reading],
     pub documents: Vec<Original<'a>>,
     /// The folder and its lock, if the files are rendered ones.
     pub lock: Option<(&'a Path, Lock)>,
@@ -73,58 +76,58 @@ pub struct Originals<'a> {
 }
 
 impl<'a> Originals<'a> {
-    pub fn of(files: &'a [&'a File], remarks: &mut Remarks) -> Self {
+    pub fn of(sources: &'a Sources, files: &'a [&'a Reading], remarks: &mut Remarks) -> Self {
         let lock = files
             .iter()
             .find_map(|file| file.source.path.parent().and_then(|folder| Some((folder, Lock::of(folder)?))));
-        let mut originals =
-            Self { files, documents: Vec::new(), lock, taken: HashSet::new(), taken_from: HashSet::new() };
+        let mut originals = Self {
+            sources,
+            files,
+            documents: Vec::new(),
+            lock,
+            taken: HashSet::new(),
+            taken_from: HashSet::new(),
+        };
         for file in files {
-            let text = &file.source.text;
-            let masked = if render::is_rendered(text) {
-                template::Masked::none(text)
-            } else {
-                template::mask(text, false)
-            };
-            if masked.has_logic {
-                remarks.add(
-                    Fate::Assumed,
-                    file.source.first_line(),
-                    "every branch of this template is taken",
-                );
-            }
-            for root in documents_of(file, &masked.text) {
-                originals.add(file, &masked.text, root, remarks);
+            if let Some(Content::Yaml(yaml)) = &file.content {
+                if yaml.has_branches && !render::is_rendered(&file.source.text) {
+                    remarks.add(
+                        Fate::Assumed,
+                        file.source.first_line(),
+                        "every branch of this template is taken",
+                    );
+                }
+                yaml.roots().for_each(|root| originals.add(file, root.clone(), remarks));
             }
             originals.documents.extend(commands::documents(file, remarks));
         }
         for original in &mut originals.documents {
-            scrub::scrub(&mut original.root, &original.file.source, remarks);
+            scrub::scrub(&mut original.root, sources, &original.file.source, remarks);
         }
         originals
     }
 
-    fn add(&mut self, file: &'a File, text: &str, root: Node, remarks: &mut Remarks) {
+    fn add(&mut self, file: &'a Reading, root: Node, remarks: &mut Remarks) {
         let api = root.at("apiVersion").text().unwrap_or_default();
         let is_etcd_host = file.claims.clusters.iter().any(|config| config.form == Form::EtcdHost);
         let pod = root.at("spec.template.spec");
         let (kind, root) = match root.at("kind").text().unwrap_or_default() {
             "List" => {
                 let items = root.at("items").items().filter_map(Field::node);
-                return items.for_each(|item| self.add(file, text, item.clone(), remarks));
+                return items.for_each(|item| self.add(file, item.clone(), remarks));
             }
             "ConfigMap" if root.at("metadata.name").text() == Some("cilium-config") => {
                 (Kind::CiliumConfig, root.at("data").node().cloned().unwrap_or(root))
             }
             "ConfigMap" => {
                 let strings = root.at("data").entries().iter().map(|entry| &entry.node);
-                let embedded = strings.filter_map(|node| {
-                    Some(Excerpt::embedded(node.text()?, text.get(node.span.range())?, node.span))
-                });
-                let embedded = embedded.flat_map(|excerpt| documents(&excerpt));
+                let sources = self.sources;
+                let embedded = strings.filter_map(|node| yaml::text_of(sources, node));
+                let embedded = embedded
+                    .flat_map(|text| Yaml::parse(sources, &text, false).roots().cloned().collect_vec());
                 return embedded
                     .filter(|inner| inner.at("kind").text() != Some("ConfigMap"))
-                    .for_each(|inner| self.add(file, text, inner, remarks));
+                    .for_each(|inner| self.add(file, inner, remarks));
             }
             kind if api.starts_with("kubeadm.k8s.io/v1alpha") => {
                 let keys = root
@@ -146,7 +149,7 @@ impl<'a> Originals<'a> {
             "Installation" => {
                 (Kind::Installation, root.at("spec").node().cloned().unwrap_or(Node::empty_map(root.span)))
             }
-            "Node" | "FelixConfiguration" | "CiliumNodeConfig" if render::is_rendered(text) => {
+            "Node" | "FelixConfiguration" | "CiliumNodeConfig" if render::is_rendered(&file.source.text) => {
                 (Kind::NodeObject, root)
             }
             "DaemonSet"
@@ -218,7 +221,7 @@ impl<'a> Originals<'a> {
                     "the images, resources and placement in this manifest, as render writes its own"
                         .to_owned()
                 }
-                _ if self.taken_from.contains(&file.source.id) || !file.claims.helm_layers.is_empty() => {
+                _ if self.taken_from.contains(&file.source.id) || !file.claims.helm_values.is_empty() => {
                     continue;
                 }
                 kind => format!("this {kind} file, but for any ranges and nodes in it"),
@@ -226,29 +229,6 @@ impl<'a> Originals<'a> {
             remarks.add(Fate::NotCarried, file.source.first_line(), what);
         }
     }
-}
-
-/// A file's own documents, or else those that it writes or quotes.
-fn documents_of(file: &File, masked: &str) -> Vec<Node> {
-    let excerpt = |text| Excerpt::verbatim(text, file.source.id, 0);
-    let (whole, own) = (excerpt(masked), documents(&excerpt(masked)));
-    if own.iter().any(Node::is_map) && !file.kinds.contains(&FileKind::Script) {
-        return own;
-    }
-    match read::here_documents(&excerpt(&file.source.text)).as_slice() {
-        [] => {
-            read::find_documents(masked).into_iter().flat_map(|block| documents(&whole.part(block))).collect()
-        }
-        written => written.iter().flat_map(|body| documents(&body.excerpt())).collect(),
-    }
-}
-
-fn documents(excerpt: &Excerpt) -> Vec<Node> {
-    let mut parser = Parser::default();
-    let parsed = tree::split_documents(excerpt.text)
-        .into_iter()
-        .filter_map(|range| parser.document(excerpt, range).ok()?);
-    parsed.map(|document| document.root).collect()
 }
 
 fn runs_flanneld(container: &Field) -> bool {

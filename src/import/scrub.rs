@@ -3,16 +3,17 @@
 use super::{Fate, Remarks};
 use crate::claims::San;
 use crate::secrets;
-use crate::source::Source;
-use crate::tree::{Node, Value, template};
-use crate::values::FromText;
+use crate::source::{Source, Sources};
+use crate::syntax::yaml;
+use crate::tree::{Node, Value};
+use crate::values::{FromText, is_placeholder};
 
-pub fn scrub(root: &mut Node, source: &Source, remarks: &mut Remarks) {
-    Scrubber { source, is_rendered: crate::render::is_rendered(&source.text), remarks }.keeps(root, "", "");
+pub fn scrub(root: &mut Node, sources: &Sources, source: &Source, remarks: &mut Remarks) {
+    Scrubber { sources, is_rendered: crate::render::is_rendered(&source.text), remarks }.keeps(root, "", "");
 }
 
 struct Scrubber<'a> {
-    source: &'a Source,
+    sources: &'a Sources,
     is_rendered: bool,
     remarks: &'a mut Remarks,
 }
@@ -21,14 +22,18 @@ impl Scrubber<'_> {
     /// Whether the node stays. `name` is its key, or its flag's name.
     fn keeps(&mut self, node: &mut Node, path: &str, name: &str) -> bool {
         let flag = node.at("name").text().filter(|_| node.entry("value").is_some()).map(str::to_owned);
-        let raw = self.source.text.get(node.span.range()).unwrap_or_default();
+        if self.is_rendered && node.is_unknown() {
+            // It is a slot that join.sh fills, or text of the user's that only looks like one.
+            let written = self.sources.text(self.sources.trace(node.span).place);
+            *node = yaml::first_root(self.sources, &written).unwrap_or(node.clone());
+        }
         let (before, after) = match &mut node.value {
             Value::Null => return true,
-            Value::Scalar(text, _) => {
+            Value::Scalar(text, _) | Value::Unknown(text) => {
                 // A rendered file holds no secret, only the slots that join.sh fills.
                 let fate = if self.is_rendered {
                     None
-                } else if is_expression(text, raw) || (name.ends_with("SANs") && is_unfilled_san(text)) {
+                } else if is_expression(text) || (name.ends_with("SANs") && is_unfilled_san(text)) {
                     Some((Fate::NotCarried, format!("{path}, which a template fills in")))
                 } else {
                     secrets::is_credential(name, text).then(|| (Fate::Secret, path.to_owned()))
@@ -45,8 +50,7 @@ impl Scrubber<'_> {
                 entries.retain_mut(|entry| {
                     let name = flag.as_deref().filter(|_| entry.key == "value").unwrap_or(&entry.key);
                     let path = format!("{path}.{name}");
-                    !entry.key.contains("___")
-                        && self.keeps(&mut entry.node, path.trim_start_matches('.'), name)
+                    self.keeps(&mut entry.node, path.trim_start_matches('.'), name)
                 });
                 // A flag goes with its value.
                 (before, if flag.is_some() && entries.len() < before { 0 } else { entries.len() })
@@ -56,12 +60,11 @@ impl Scrubber<'_> {
     }
 }
 
-fn is_expression(text: &str, raw: &str) -> bool {
+fn is_expression(text: &str) -> bool {
     // Words in capitals are often real values, such as a cipher suite's name.
-    let is_marked = text.starts_with(['$', '<', '_', '@', '%']) && !text.starts_with("$(");
-    (text.contains("__") && !raw.contains(text)) || (is_marked && template::is_placeholder(text))
+    text.contains(crate::source::GAP) || (text.starts_with(['<', '_']) && is_placeholder(text))
 }
 
 fn is_unfilled_san(text: &str) -> bool {
-    San::read(text).is_err() && template::is_placeholder(text)
+    San::read(text).is_err() && is_placeholder(text)
 }

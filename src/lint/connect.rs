@@ -2,20 +2,20 @@
 
 use itertools::Itertools;
 
-use super::{Cluster, File};
+use super::{Cluster, Project};
 use crate::claims::{Claim, NodeClaim, PeerRange, PeerUse};
 use crate::finding::Finding;
 use crate::rules::UNUSED_SUPPRESSION;
 use crate::settings::Paths;
 
 /// Gives a finding for each name in the settings that no cluster answers to.
-pub fn connect(clusters: &mut [Cluster], files: &[File]) -> Vec<Finding> {
+pub fn connect(clusters: &mut [Cluster], project: &Project) -> Vec<Finding> {
     let mut unknown = Vec::new();
-    for (file, settings) in files.iter().filter_map(|file| Some((file, file.settings.as_ref()?))) {
+    for (file, settings) in project.settings.iter().map(|file| (file, &file.settings)) {
         let reach = Paths::below(&settings.folder);
         let mut named = |clusters: &[Cluster], name: &Claim<String>| {
             let answers = |cluster: &Cluster| {
-                cluster.name() == Some(&name.value) && reach.hold(&cluster.files[0].source.path)
+                cluster.name() == Some(&name.value) && reach.hold(&cluster.readings[0].source.path)
             };
             let found: Vec<usize> = clusters.iter().positions(answers).collect();
             if found.is_empty() && !file.is_named {

@@ -11,11 +11,11 @@ use crate::settings::{self, Override, Scope};
 use crate::source::FileId;
 
 pub fn apply(outcome: &mut Outcome) {
-    let comments = outcome.files.iter().flat_map(|file| settings::read_comments(&file.source));
+    let comments = outcome.project.files.iter().flat_map(|file| settings::read_comments(&file.source));
     let (mut overrides, invalid): (Vec<Override>, Vec<Finding>) = comments.partition_result();
     // The narrowest comes first, and wins: a line, a file, the nearest settings, their last entry.
     overrides.sort_by_key(|comment| if let Scope::Text(range) = &comment.scope { range.len() } else { 0 });
-    let settings = outcome.files.iter().filter_map(|file| file.settings.as_ref());
+    let settings = outcome.project.settings.iter().map(|file| &file.settings);
     let outermost_first = settings.sorted_by_key(|settings| settings.folder.components().count());
     overrides.extend(outermost_first.flat_map(|settings| settings.overrides.clone()).rev());
 
@@ -50,7 +50,7 @@ impl<'a> Index<'a> {
         let covering = finding.labels.iter().flat_map(|label| {
             let keys = [(finding.rule, Some(label.span.file)), (finding.rule, None)];
             let candidates = keys.into_iter().filter_map(|key| self.positions.get(&key)).flatten();
-            candidates.filter(|at| self.overrides[**at].covers(outcome.source(label.span.file), label.span))
+            candidates.filter(|at| self.overrides[**at].covers(&outcome.source(label.span.file), label.span))
         });
         let covering: Vec<usize> = covering.copied().collect();
         covering.iter().for_each(|at| self.is_used[*at] = true);
@@ -66,7 +66,7 @@ impl<'a> Index<'a> {
 }
 
 fn report_unused(unused: &Override, outcome: &Outcome) -> Option<Finding> {
-    let is_partial_run = outcome.file(unused.at.file).is_named;
+    let is_partial_run = outcome.project.workspace.file(unused.at.file).is_named;
     let is_entry = matches!(unused.scope, Scope::Paths(_));
     // Raising a level is a policy for mistakes to come, so it need not match today.
     let is_policy =

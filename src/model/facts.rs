@@ -1,5 +1,7 @@
 //! The main facts of a cluster, for the summary at the end of a run.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 
 use super::{Allocator, Model, default_services};
@@ -38,7 +40,7 @@ pub struct Fact {
     /// Where the values are written. For an unknown fact, where it is set from something that was not followed.
     pub places: Vec<Span>,
     /// Why it is unknown, unless `places` shows where it was lost.
-    pub why: Option<&'static str>,
+    pub why: Option<Cow<'static, str>>,
 }
 
 impl Fact {
@@ -56,13 +58,17 @@ impl Fact {
         Some(Self { name, state, values, places, why: None })
     }
 
-    fn unknown(name: FactName, lost: impl IntoIterator<Item = Span>, why: &'static str) -> Self {
+    fn unknown(
+        name: FactName,
+        lost: impl IntoIterator<Item = Span>,
+        why: impl Into<Cow<'static, str>>,
+    ) -> Self {
         let places: Vec<Span> = lost.into_iter().unique().collect();
         Self {
             name,
             state: FactState::Unknown,
             values: Vec::new(),
-            why: places.is_empty().then_some(why),
+            why: places.is_empty().then(|| why.into()),
             places,
         }
     }
@@ -141,7 +147,7 @@ impl Model<'_> {
             let of_kubeadm = self.unknown_setting(name, ClusterConfig::pods);
             let networks = self.flannel().configs().flat_map(|net| [&net.network, &net.network_v6]);
             let lost = of_kubeadm.places.into_iter().chain(networks.filter_map(unresolved));
-            Fact::unknown(name, lost, of_kubeadm.why.unwrap_or(NOT_SET))
+            Fact::unknown(name, lost, of_kubeadm.why.unwrap_or(NOT_SET.into()))
         })
     }
 

@@ -1,23 +1,11 @@
 //! The cluster's kubeadm configurations, and which of them decides.
 
-use std::collections::HashSet;
-
-use itertools::Itertools;
-
 use super::Model;
 use crate::claims::{Claim, Claims, ClusterConfig, Form, Secret, Setting};
 use crate::values::{DnsName, Endpoint, Release, Version};
 
 pub fn configs<'a>(files: &[&'a Claims]) -> Vec<&'a ClusterConfig> {
     let mut configs: Vec<&ClusterConfig> = files.iter().flat_map(|claims| &claims.clusters).collect();
-    if configs.is_empty() {
-        // Only a command shows that such a file is used as it is, and not joined to another first.
-        let given: HashSet<_> = files.iter().flat_map(|claims| &claims.init_files).collect();
-        let implied = files.iter().flat_map(|claims| &claims.implied_clusters);
-        configs.extend(
-            implied.filter(|(name, _)| given.contains(name)).map(|(_, config)| config).exactly_one().ok(),
-        );
-    }
     configs.sort_by_key(|config| config.form);
     configs
 }

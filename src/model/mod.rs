@@ -11,7 +11,6 @@ mod devices;
 mod dns;
 mod drift;
 mod etcd;
-#[allow(dead_code)]
 mod facts;
 mod flannel;
 mod host_networks;
@@ -27,14 +26,12 @@ mod nodes;
 mod pools;
 mod ranges;
 pub mod resolver;
-mod stock;
 mod windows;
 mod workloads;
 
 pub use certificates::{API_SERVICE_NAMES, Certainty};
 pub use devices::is_virtual_device;
 pub use drift::Drift;
-#[allow(unused_imports)]
 pub use facts::{Fact, FactName, FactState};
 pub use missing::MissingFact;
 pub use multi_homed::MultiHomedHost;
@@ -70,8 +67,7 @@ pub struct Model<'a> {
 
 impl<'a> Model<'a> {
     /// Each step may use the ones before it.
-    pub fn new(mut files: Vec<&'a Claims>) -> Self {
-        files.extend(stock::applied(&files));
+    pub fn new(files: Vec<&'a Claims>) -> Self {
         let mut model = Self {
             configs: kubeadm::configs(&files),
             names: workloads::Names::new(&files),

@@ -69,7 +69,9 @@ impl<'a> WindowsSetup<'a> {
 
     /// The kubelet's and kube-proxy's names for a node, from each file that starts one of each.
     pub fn node_name_pairs(self) -> Vec<(&'a Name, &'a Name)> {
-        let by_file = self.0.all(|claims| &claims.windows_names).chunk_by(|name| name.claim.origin.span.file);
+        let by_file = self.0.files.iter().chunk_by(|claims| claims.file);
+        let by_file =
+            by_file.into_iter().map(|(file, all)| (file, all.flat_map(|claims| &claims.windows_names)));
         let pairs = by_file.into_iter().filter_map(|(_, names)| {
             let (kubelets, proxies): (Vec<_>, Vec<_>) =
                 names.partition(|name| name.setting == SettingName::KubeletName);

@@ -4,11 +4,11 @@ use std::net::IpAddr;
 
 use super::{FileKind, Reader};
 use crate::claims::{Claim, ComponentSetting, Network, NetworkKind, Resolver, SettingName};
-use crate::source::Excerpt;
+use crate::source::{Excerpt, GAP};
 use crate::values::{DnsName, FromText};
 
 pub fn read_resolv_conf(reader: &mut Reader, excerpt: &Excerpt) {
-    let mut resolver = Resolver { path: Some(reader.current_path().to_owned()), ..Resolver::default() };
+    let mut resolver = Resolver { path: reader.path.map(Into::into), ..Resolver::default() };
     for line in excerpt.text.lines() {
         let mut words =
             line.trim_start_matches('>').split(['#', ';']).next().unwrap_or_default().split_whitespace();
@@ -33,7 +33,7 @@ pub fn read_resolv_conf(reader: &mut Reader, excerpt: &Excerpt) {
     {
         return;
     }
-    resolver.search.retain(|entry| !reader.is_masked(&entry.value));
+    resolver.search.retain(|entry| !entry.value.contains(GAP));
     reader.saw(FileKind::ResolvConf);
     let is_of_pod = resolver.search.first().is_some_and(|first| first.value.contains(".svc."))
         && excerpt.text.contains("ndots:");

@@ -1,5 +1,7 @@
 //! Pieces of our documents, as people cut them out for a question or a patch.
 
+use std::borrow::Cow;
+
 use super::cni::calico;
 use super::{Reader, objects};
 use crate::tree::{Node, Value};
@@ -20,9 +22,9 @@ const CLUSTER_KEYS: [&str; 11] = [
 const KUBELET_KEYS: [&str; 4] = ["clusterDNS", "clusterDomain", "resolvConf", "maxPods"];
 
 /// Gives a piece of a kubeadm document its kind. What such a piece leaves out at the top is unknown.
-pub fn complete(root: &mut Node) {
+pub fn complete(root: &Node) -> Cow<'_, Node> {
     if !root.at("apiVersion").is_absent() {
-        return;
+        return Cow::Borrowed(root);
     }
     let is_within = |keys: &[&str]| root.entries().iter().all(|entry| keys.contains(&entry.key.as_str()));
     let has = |paths: &[&str]| paths.iter().any(|path| root.at(path).is_present());
@@ -33,16 +35,22 @@ pub fn complete(root: &mut Node) {
     } else {
         (is_within(&KUBELET_KEYS) && has(&["clusterDNS", "resolvConf"])).then_some("KubeletConfiguration")
     };
+    let mut root = Cow::Borrowed(root);
     if let Some((kind, place)) = kind.zip(root.field().place()) {
-        root.put("kind", Node::from_json(kind, place));
+        root.to_mut().put("kind", Node::from_json(kind, place));
     }
-    root.mark.open |= super::kubeadm::Kind::of(root).is_some();
+    if super::kubeadm::Kind::of(&root).is_some() {
+        root.to_mut().mark.open = true;
+    }
+    root
 }
 
 /// Reads a ConfigMap's keys or calico-node's variables without the object around them.
 pub fn read(reader: &mut Reader, root: &Node) -> bool {
     let data = root.at("data").or(root.field());
-    if ["net-conf.json", "Corefile", "ClusterConfiguration"].iter().any(|key| data.get(key).text().is_some())
+    if ["net-conf.json", "Corefile", "ClusterConfiguration"]
+        .iter()
+        .any(|key| data.get(key).outline().is_some())
     {
         objects::read_data(reader, "", data);
         return true;

@@ -1,7 +1,7 @@
 //! The host names that a container's settings name.
 
-use super::flags::Word;
 use crate::claims::Claim;
+use crate::document::Word;
 use crate::source::Excerpt;
 
 /// Endings of the names of variables, flags and keys whose value is a bare host name.
@@ -39,7 +39,7 @@ pub fn in_file(file: &Excerpt) -> Vec<Claim<String>> {
     let in_line = |line: &str| {
         let (key, value) = line.split_once([' ', '=']).unwrap_or(("", line));
         let key = key.trim_matches([':', '"']);
-        let value = Word { text: value.to_owned(), span: file.span_of(value), tail: None };
+        let value = Word { text: value.to_owned(), span: file.span_of(value) };
         if is_identifier(line) { Vec::new() } else { find(&value, names_host(key) || key == "resolver") }
     };
     lines.flat_map(in_line).filter(|host| host.value.contains(".svc.")).collect()

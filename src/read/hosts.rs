@@ -1,4 +1,4 @@
-//! Files that describe hosts: Docker's daemon.json, netplan, proxy variables, Node objects and address pools.
+//! Files that describe hosts: Docker's daemon.json, netplan, Node objects and address pools.
 
 use std::net::IpAddr;
 
@@ -8,7 +8,6 @@ use super::{FileKind, Reader};
 use crate::claims::{
     AddressSpan, Claim, HostView, Interface, Mention, Network, NetworkKind, NodeClaim, Resolver, Role, Route,
 };
-use crate::source::Excerpt;
 use crate::tree::{Field, Node};
 use crate::values::Host;
 
@@ -105,34 +104,6 @@ fn read_netplan(reader: &mut Reader, network: Field) {
     reader.claims.hosts.push(host);
     if !resolver.nameservers.is_empty() || !resolver.search.is_empty() {
         reader.claims.resolvers.push(resolver);
-    }
-}
-
-/// Each `NAME=value` in a script or a systemd unit, without its quotes.
-pub fn assignments(text: &str) -> impl DoubleEndedIterator<Item = (&str, &str)> {
-    let words = text
-        .lines()
-        .filter(|line| !line.trim_start().starts_with('#'))
-        .flat_map(|line| line.split([' ', '\t']));
-    let pairs = words
-        .filter_map(|word| word.trim_start_matches("Environment=").trim_start_matches('"').split_once('='));
-    pairs.map(|(name, value)| (name, value.trim_matches(['"', '\''])))
-}
-
-/// `NO_PROXY`, if the same text sets a proxy.
-pub fn read_proxy_variables(reader: &mut Reader, excerpt: &Excerpt) {
-    let named = |names: [&'static str; 2]| {
-        assignments(excerpt.text)
-            .filter(move |(name, _)| names.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)))
-    };
-    let values = || named(["no_proxy"; 2]).map(|(_, value)| value);
-    let has_proxy = named(["http_proxy", "https_proxy"]).any(|(_, value)| !value.is_empty());
-    // A list with a blank or a variable in it is not all in view.
-    let is_whole = values().all(|value| !reader.is_masked(value) && !value.ends_with(','));
-    if let Some(last) = values().next_back().filter(|_| has_proxy && is_whole) {
-        let entries = values().flat_map(|value| value.split(',')).map(str::to_owned).collect();
-        reader.saw(FileKind::HostConfig);
-        reader.claims.proxy_bypasses.push(Claim::new(entries, excerpt.span_of(last)));
     }
 }
 

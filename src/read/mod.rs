@@ -1,17 +1,18 @@
-//! Readers: each knows one format, and turns it into claims.
+//! Readers: each knows one kind of document, and turns it into claims. None knows where a document came from.
 
 pub mod cni;
+mod command;
 mod corefile;
 mod dns;
-mod flags;
+mod environment;
 mod fragments;
 mod host_names;
 mod hosts;
 pub mod kubeadm;
+mod named_values;
 mod objects;
 mod pasted;
 mod reader;
-mod script;
 mod structured;
 mod tls;
 mod typo;
@@ -19,19 +20,17 @@ mod workload;
 
 use std::collections::BTreeSet;
 
-pub use flags::NamedValues;
-pub use hosts::assignments;
-pub use pasted::find_documents;
+pub use environment::assignments;
+pub use named_values::NamedValues;
 pub use reader::{Reader, origin};
-pub use script::here_documents;
 pub use structured::{duplicate_finding, line_at, looks_ours, syntax_finding};
 pub use typo::rename;
 
 use crate::claims::Claims;
+use crate::document::{Content, Document};
 use crate::limits::{self, Limit};
 use crate::releases::cni::CniKind;
-use crate::source::{Excerpt, Source};
-use crate::tree::template;
+use crate::source::{FileId, Source, Sources, Span};
 
 /// What a file was read as. A file that is several is named after the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -60,6 +59,8 @@ pub enum FileKind {
     Workload,
     /// A file with values or lines that are filled in later.
     Template,
+    /// A file that only gives values to another.
+    Variables,
     Malformed,
 }
 
@@ -73,44 +74,39 @@ impl FileKind {
     }
 }
 
-pub struct Reading {
+/// What one document says. One that is none of ours has no kinds.
+#[derive(Default)]
+pub struct Statements {
     pub kinds: BTreeSet<FileKind>,
     pub claims: Claims,
+    /// A part that is ours and could not be read, as it is a template.
+    pub incomplete: Option<Span>,
+    /// The texts of the documents within it.
+    pub inner_texts: Vec<FileId>,
 }
 
-/// Reads any file but a spec. One that is none of ours has no kinds.
-pub fn read(source: &Source) -> Result<Reading, Limit> {
-    let has_extension = |wanted: &[&str]| {
-        source.file_name().split('.').skip(1).any(|part| wanted.iter().any(|w| w.eq_ignore_ascii_case(part)))
-    };
-    let first_line = source.text.trim_start().lines().next().unwrap_or_default();
-    let is_powershell =
-        has_extension(&["ps1", "psm1"]) || (first_line.starts_with("#!") && first_line.contains("pwsh"));
-    let is_shell =
-        has_extension(&["sh", "bash"]) || (first_line.starts_with("#!") && first_line.contains("sh"));
-    let masked = template::mask(&source.text, is_shell || is_powershell);
-    let text = masked.text.clone();
-    let excerpt = Excerpt::verbatim(&text, source.id, 0);
-    let mut reader = Reader::for_file(source, masked);
-    if is_powershell {
-        script::read_powershell(&mut reader, &excerpt);
-    } else if is_shell {
-        script::read_shell(&mut reader, &excerpt);
-    } else if has_extension(&["yaml", "yml", "json", "conflist"]) && !pasted::has_prompt(&text) {
-        reader.documents(&excerpt);
-        // A log in JSON has one object to a line.
-        if reader.kinds.is_empty() && first_line.starts_with('{') && first_line.trim_end().ends_with('}') {
-            tls::read_text(&mut reader, &excerpt);
+/// `file` is the document's real file.
+pub fn read(sources: &Sources, document: &Document, file: &Source) -> Result<Statements, Limit> {
+    let mut reader =
+        Reader { sources, path: document.path.as_deref(), usage: document.usage, ..Reader::for_trees(false) };
+    (reader.claims.standing, reader.claims.file) = (document.standing, Some(document.file));
+    match &document.content {
+        Content::Yaml(yaml) => {
+            let is_whole_file = document.path.as_ref() == Some(&file.path)
+                && sources.trace(yaml.span).place.range().len() == file.text.len();
+            reader.encoding = is_whole_file.then_some(file.encoding);
+            reader.documents(yaml);
         }
-    } else if !first_line.starts_with("#!") {
-        pasted::read(&mut reader, &excerpt, has_extension(&["txt", "log", "out", "md"]));
-    }
-    script::settle_edits(&mut reader);
-    if reader.kinds.contains(&FileKind::Kubeadm) && *text != source.text {
-        reader.saw(FileKind::Template);
+        Content::Plain(sections) => pasted::read(&mut reader, sections),
+        Content::Command(words) => command::read(&mut reader, words),
+        Content::PowerShell(arguments) => command::read_powershell(&mut reader, arguments, file),
+        Content::Environment(variables) => environment::read(&mut reader, variables),
+        Content::Release(release) => cni::helm::read_release(&mut reader, release),
+        Content::Missing(_) => {}
     }
     if reader.claims.clusters.len() > limits::DEFINITIONS {
         return Err(Limit::Definitions);
     }
-    reader.past_limit.map_or(Ok(Reading { kinds: reader.kinds, claims: reader.claims }), Err)
+    let Reader { kinds, claims, incomplete, inner_texts, past_limit, .. } = reader;
+    past_limit.map_or(Ok(Statements { kinds, claims, incomplete, inner_texts }), Err)
 }

@@ -8,7 +8,7 @@ use crate::tree::{Field, Node};
 
 pub fn read(reader: &mut Reader, root: &Node) {
     let (Some(kind), Some(at)) = (root.at("kind").text(), root.field().place()) else { return };
-    let api = root.at("apiVersion").text().unwrap_or_default();
+    let api = root.at("apiVersion").outline().unwrap_or_default();
     match (api.split('/').next().unwrap_or(api), kind.trim()) {
         // Only a Secret has `data` too, so a ConfigMap is known even if its kind is garbled.
         ("v1", kind) if kind != "Secret" && root.at("data").is_present() => read_config_map(reader, root),
@@ -18,7 +18,7 @@ pub fn read(reader: &mut Reader, root: &Node) {
         ("v1" | "apps" | "extensions" | "batch", kind) => workload::read(reader, kind, root),
         ("operator.tigera.io", "Installation") => calico::read_installation(reader, root.at("spec"), at),
         ("projectcalico.org" | "crd.projectcalico.org", kind) => calico::read_resource(reader, kind, root),
-        ("helm.toolkit.fluxcd.io", "HelmRelease") => helm::read_release(reader, root),
+        ("helm.toolkit.fluxcd.io", "HelmRelease") => helm::read_flux_release(reader, root),
         // Without autoAssign, a Service gets only the address that it asks for.
         ("metallb.io", _) if root.at("spec.autoAssign").text() == Some("false") => {
             reader.saw(FileKind::LoadBalancer)
@@ -61,8 +61,8 @@ fn read_config_map(reader: &mut Reader, root: &Node) {
 pub fn read_data(reader: &mut Reader, name: &str, data: Field) {
     let mut dumped = Vec::new();
     for entry in data.entries() {
-        let (field, text) = (entry.field(), entry.node.text().unwrap_or_default());
-        let is_whole = |field: Field| field.text().is_some_and(|text| text.contains(':'));
+        let (field, text) = (entry.field(), entry.node.outline().unwrap_or_default());
+        let is_whole = |field: Field| field.outline().is_some_and(|text| text.contains(':'));
         match entry.key.as_str() {
             _ if !is_whole(field) && entry.key != "Corefile" => {}
             "net-conf.json" => {

@@ -1,30 +1,37 @@
 //! The state that the readers of one file share, and typed access to a tree's values.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 
 use super::FileKind;
 use crate::claims::{Claim, Claims, Defect, Setting};
+use crate::document::Usage;
 use crate::finding::{Finding, Origin};
 use crate::limits::Limit;
-use crate::source::{Encoding, Source};
-use crate::tree::template::{self, Masked};
-use crate::tree::{Field, Node, Parser};
-use crate::values::FromText;
+use crate::source::{Encoding, FileId, Sources, Span};
+use crate::tree::{Field, Node};
+use crate::values::{self, FromText};
 
 pub struct Reader<'a> {
     pub claims: Claims,
     pub(super) kinds: BTreeSet<FileKind>,
-    pub(super) path: &'a Path,
-    /// The file that a transcript shows or a script writes, while its text is read.
-    pub(super) inner_path: Option<PathBuf>,
-    pub(super) encoding: Encoding,
-    /// The file's text, with its template expressions masked.
-    pub(super) masked: Masked<'a>,
-    pub(super) parser: Parser,
+    pub(super) sources: &'a Sources,
+    /// The path that the text has where it is used, if it is a file there.
+    pub(super) path: Option<&'a Path>,
+    pub(super) usage: Usage,
+    /// How the document is saved, if it is a whole file.
+    pub(super) encoding: Option<Encoding>,
+    /// Whether the lines of every branch of a template are in view.
+    pub(super) has_branches: bool,
+    pub(super) is_template: bool,
     pub(super) past_limit: Option<Limit>,
+    /// A document of ours that is a template, and does not parse as it stands.
+    pub(super) incomplete: Option<Span>,
+    /// The texts of the documents within this one.
+    pub(super) inner_texts: Vec<FileId>,
     /// Whether the trees come from a spec's plan, in which nothing is a placeholder.
     pub(super) is_planned: bool,
     /// How many documents enclose the one being read.
@@ -34,22 +41,22 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// A reader for trees that are already built.
     pub fn for_trees(is_planned: bool) -> Self {
+        static NO_SOURCES: LazyLock<Sources> = LazyLock::new(Sources::default);
         Self {
             claims: Claims::default(),
             kinds: BTreeSet::new(),
-            path: Path::new(""),
-            inner_path: None,
-            encoding: Encoding::Utf8,
-            masked: Masked::none(""),
-            parser: Parser::default(),
+            sources: &NO_SOURCES,
+            path: None,
+            usage: Usage::Loose,
+            encoding: None,
+            has_branches: false,
+            is_template: false,
             past_limit: None,
+            incomplete: None,
+            inner_texts: Vec::new(),
             is_planned,
             depth: 0,
         }
-    }
-
-    pub(super) fn for_file(source: &'a Source, masked: Masked<'a>) -> Self {
-        Self { path: &source.path, encoding: source.encoding, masked, ..Self::for_trees(false) }
     }
 
     pub(super) fn saw(&mut self, kind: FileKind) {
@@ -60,30 +67,14 @@ impl<'a> Reader<'a> {
         self.claims.defects.push((kind, finding));
     }
 
-    /// The path of the text that is being read.
-    pub(super) fn current_path(&self) -> &Path {
-        self.inner_path.as_deref().unwrap_or(self.path)
-    }
-
-    pub(super) fn file_name(&self) -> &str {
-        self.current_path().file_name().and_then(|name| name.to_str()).unwrap_or_default()
-    }
-
-    /// Calls `read` for the text of the file at `path` on `host`, if there is a path.
-    pub(super) fn within(&mut self, host: &str, path: Option<&str>, read: impl FnOnce(&mut Self)) {
-        let relative = |path: &str| path.replace('\\', "/").trim_start_matches('/').to_owned();
-        let inner = path.map(|path| self.path.join(host).join(relative(path)));
-        let outer = std::mem::replace(&mut self.inner_path, inner);
-        read(self);
-        self.inner_path = outer;
+    pub(super) fn file_name(&self) -> &'a str {
+        self.path.and_then(Path::file_name).and_then(|name| name.to_str()).unwrap_or_default()
     }
 
     pub(super) fn is_placeholder(&self, text: &str) -> bool {
-        !self.is_planned && template::is_placeholder(text)
-    }
-
-    pub(super) fn is_masked(&self, text: &str) -> bool {
-        !self.is_planned && template::is_masked(text)
+        let has_bare_word =
+            || text.split([':', '/', ',']).any(crate::syntax::is_name) && !text.contains("k8s.io/");
+        !self.is_planned && (values::is_placeholder(text) || (self.is_template && has_bare_word()))
     }
 
     /// Parses a value, or the items of a list joined by commas. A failure comes with its place.
@@ -99,20 +90,23 @@ impl<'a> Reader<'a> {
         };
         let text = match node.text() {
             Some(text) => text.to_owned(),
-            None if node.is_list() && !node.mark.open => {
-                node.items().iter().map(|item| item.text().unwrap_or("$")).join(",")
+            None if let Some(unknown) = node.items().iter().chain([node]).find(|part| part.is_unknown()) => {
+                return Ok(Setting::Unresolved(unknown.span));
+            }
+            None if node.is_list()
+                && !node.mark.open
+                && node.items().iter().all(|item| item.text().is_some()) =>
+            {
+                node.items().iter().filter_map(Node::text).join(",")
             }
             None => return Ok(Setting::Unknown),
         };
         if text.trim().is_empty() {
             return Ok(Setting::Omitted(place));
         }
-        if self.is_masked(&text) {
-            return Ok(Setting::Unknown);
-        }
         match parse(&text) {
             Ok(value) => Ok(Setting::Set(Claim::new(value, origin(node)))),
-            Err(_) if self.is_placeholder(&text) => Ok(Setting::Unknown),
+            Err(_) if self.is_placeholder(&text) => Ok(Setting::Unresolved(node.span)),
             Err(reason) => Err(Claim::new(reason, origin(node))),
         }
     }

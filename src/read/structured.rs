@@ -1,12 +1,14 @@
-//! YAML and JSON files: parses each document and hands it to the reader of its kind.
+//! YAML and JSON: reports what does not parse, and hands each document to the reader of its kind.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
-use super::{FileKind, Reader, cni, fragments, kubeadm, objects, script};
+use super::{FileKind, Reader, cni, fragments, kubeadm, objects};
 use crate::claims::Defect;
+use crate::document::TELLING_KEYS;
 use crate::finding::{Finding, Severity};
-use crate::source::{Excerpt, Span};
-use crate::tree::{self, Document, Field, Node, SyntaxError};
+use crate::source::{Excerpt, GAP, Span};
+use crate::syntax::yaml::{self, Parsed, Part, Yaml};
+use crate::tree::{Field, Node};
 use crate::values::lookalike;
 
 /// API groups whose documents are ours, so that a syntax error in one is a finding.
@@ -19,22 +21,6 @@ const OUR_GROUPS: [&str; 7] = [
     "projectcalico.org",
     "metallb.io",
 ];
-const OUR_KEYS: [&str; 14] = [
-    "routingMode:",
-    "ipv4NativeRoutingCIDR:",
-    "name: CALICO_IPV4POOL_",
-    "/opt/bin/flanneld",
-    "\"default-address-pools\"",
-    "\"cniVersion\"",
-    "\"Backend\"",
-    "net-conf.json:",
-    "name: cilium-config",
-    "name: calico-config",
-    "clusterPoolIPv4",
-    "kubeProxyReplacement:",
-    "calicoNetwork:",
-    "\"bip\"",
-];
 /// ConfigMaps in scripts in ConfigMaps end somewhere.
 const DEEPEST_EMBEDDING: usize = 4;
 
@@ -44,27 +30,7 @@ pub fn looks_ours(text: &str) -> bool {
         let line = line.trim_start_matches([' ', '\t', '{', '"']);
         line.starts_with("apiVersion") && OUR_GROUPS.iter().any(|group| line.contains(group))
     };
-    OUR_KEYS.iter().any(|key| text.contains(key)) || text.lines().any(is_our_api)
-}
-
-/// Whether a piece of other text is worth parsing, as it may be one of our documents or a part of one.
-pub fn may_hold_settings(text: &str) -> bool {
-    const SIGNS: [&str; 13] = [
-        "apiVersion",
-        "Configuration",
-        "networking:",
-        "certSANs:",
-        "clusterDNS:",
-        "resolvConf:",
-        "Corefile:",
-        "ipam",
-        "podCidr:",
-        "\"plugins\"",
-        "\"Network\"",
-        "ethernets:",
-        "runcmd:",
-    ];
-    text.contains(':') && SIGNS.iter().chain(&OUR_KEYS).any(|sign| text.contains(sign))
+    TELLING_KEYS.iter().any(|key| text.contains(key)) || text.lines().any(is_our_api)
 }
 
 /// The finding for text that does not parse.
@@ -101,120 +67,98 @@ pub fn line_at(text: &str, offset: usize) -> &str {
 
 impl Reader<'_> {
     /// Reads every document in the text.
-    pub(super) fn documents(&mut self, excerpt: &Excerpt) {
+    pub(super) fn documents(&mut self, yaml: &Yaml) {
+        (self.has_branches, self.is_template) = (yaml.has_branches, yaml.is_template);
+        let is_conf_list = self.file_name().ends_with(".conflist");
         let mut roots = Vec::new();
         let mut comment_only = None;
-        for range in tree::split_documents(excerpt.text) {
-            let text = &excerpt.text[range.clone()];
-            // Schemas are most of the bytes in CNI manifests, and say nothing about a cluster.
-            if text.lines().take(12).any(|line| line.trim_end() == "kind: CustomResourceDefinition") {
-                continue;
-            }
-            match self.document(excerpt, range.clone(), looks_ours) {
-                Some(mut root) => {
-                    fragments::complete(&mut root);
-                    roots.push(root);
-                }
-                None if range.end < excerpt.text.len() => {
-                    comment_only = comment_only.or(only_comment(excerpt, text))
-                }
-                None => {}
+        for part in &yaml.parts {
+            roots.extend(self.root(part, |text| is_conf_list || looks_ours(text)).map(fragments::complete));
+            if matches!(part.parsed, Parsed::Empty) && part.span.end < yaml.span.end {
+                comment_only =
+                    comment_only.or_else(|| only_comment(&self.sources.text(part.span), part.span));
             }
         }
+        let roots: Vec<&Node> = roots.iter().map(Cow::as_ref).collect();
         kubeadm::read_file(self, &roots, comment_only);
-        for root in &roots {
-            self.object(root);
+        roots.iter().for_each(|root| self.object(root));
+        if self.kinds.contains(&FileKind::Kubeadm)
+            && yaml.span.file.is_generated()
+            && self.sources.trace(yaml.span).gap.is_some()
+        {
+            self.saw(FileKind::Template);
         }
     }
 
     fn object(&mut self, root: &Node) {
         if root.at("kind").text().is_some_and(|kind| kind.ends_with("List")) {
             root.at("items").items().filter_map(Field::node).for_each(|item| self.object(item));
-        } else if script::read_kustomization(self, root) {
-            // Its patches are not followed.
         } else if root.at("kind").is_present() {
             objects::read(self, root);
-        } else if !cni::read_bare(self, root) && !fragments::read(self, root) {
-            script::read_tasks(self, root);
+        } else if !cni::read_bare(self, root) {
+            fragments::read(self, root);
         }
     }
 
-    /// Parses one document. Its faults are findings if `is_ours` says so of its text.
-    fn document(
-        &mut self,
-        excerpt: &Excerpt,
-        range: Range<usize>,
-        is_ours: impl Fn(&str) -> bool,
-    ) -> Option<Node> {
-        let text = &excerpt.text[range.clone()];
-        let is_json = text.trim_start().starts_with('{');
-        match self.parser.document(excerpt, range.clone()) {
-            Ok(document) => {
-                let Document { mut root, duplicates } = document?;
-                let whole = excerpt.span(range).range();
-                let first_hole = self.masked.holes.partition_point(|hole| *hole < whole.start);
-                for hole in self.masked.holes[first_hole..].iter().take_while(|hole| **hole <= whole.end) {
-                    root.open_at(*hole as u32);
-                }
-                if self.masked.has_logic {
-                    // The two values stand in different branches of the template.
-                    duplicates.iter().for_each(|(_, _, second)| root.forget_key_at(second.start));
-                } else if let Some((_, first, second)) =
-                    duplicates.iter().find(|(key, ..)| key == "apiVersion" && is_ours(text))
-                {
-                    let finding = Finding::error("two documents run together, so the first is lost")
-                        .label(*second, "the second begins here")
-                        .label(*first, "the first")
-                        .help("put a line of `---` between them");
-                    self.defect(Defect::Malformed, finding);
-                    self.saw(FileKind::Malformed);
-                    return None;
-                } else if !duplicates.is_empty() && is_ours(text) {
-                    for duplicate in duplicates.iter().filter(|(key, ..)| !key.contains("__")) {
-                        self.defect(
-                            Defect::Malformed,
-                            Finding { severity: Severity::Warning, ..duplicate_finding(duplicate) },
-                        );
-                    }
-                }
-                return Some(root);
+    /// One document's tree. Its faults are findings if `is_ours` says so of its text.
+    fn root<'p>(&mut self, part: &'p Part, is_ours: impl Fn(&str) -> bool) -> Option<&'p Node> {
+        match &part.parsed {
+            Parsed::Empty => return None,
+            Parsed::Tree(root, duplicates) if duplicates.is_empty() => return Some(root),
+            _ => {}
+        }
+        let text = self.sources.text(part.span);
+        match &part.parsed {
+            Parsed::Tree(root, duplicates) => {
+                return (!is_ours(&text) || self.report_duplicates(duplicates)).then_some(root);
             }
-            Err(_) if !is_ours(text) => {}
-            Err(SyntaxError::PastLimit(limit)) => self.past_limit = Some(limit),
-            Err(SyntaxError::Invalid { .. }) if self.masked.has_logic || self.is_templated(text) => {
-                self.saw(FileKind::Template)
-            }
-            Err(SyntaxError::Invalid { reason, span }) => {
-                let line = line_at(&self.masked.text, span.start as usize);
-                let finding = syntax_finding(if is_json { "JSON" } else { "YAML" }, &reason, span, line);
-                self.defect(Defect::Malformed, finding);
+            _ if !is_ours(&text) => {}
+            Parsed::PastLimit(limit) => self.past_limit = Some(*limit),
+            Parsed::Invalid { reason, span } => {
+                let format = if text.trim_start().starts_with('{') { "JSON" } else { "YAML" };
+                let line = line_at(&text, span.start.saturating_sub(part.span.start) as usize);
+                self.defect(Defect::Malformed, syntax_finding(format, reason, *span, line));
                 self.saw(FileKind::Malformed);
+            }
+            Parsed::Incomplete | Parsed::Empty => {
+                self.incomplete = Some(part.span);
+                self.saw(FileKind::Template);
             }
         }
         None
     }
 
-    /// Whether a placeholder stands where whole lines, or a token that YAML reserves, would go.
-    fn is_templated(&self, text: &str) -> bool {
-        text.lines().map(str::trim).filter(|line| !line.starts_with('#')).any(|line| {
-            match line.split_once(": ") {
-                Some((_, value)) => value.starts_with(['@', '%']) && self.is_placeholder(value),
-                None => !line.contains(' ') && !line.ends_with(':') && self.is_placeholder(line),
+    /// Tells whether the document can be read all the same.
+    fn report_duplicates(&mut self, duplicates: &[(String, Span, Span)]) -> bool {
+        let Some((_, first, second)) = duplicates.iter().find(|(key, ..)| key == "apiVersion") else {
+            for duplicate in duplicates {
+                self.defect(
+                    Defect::Malformed,
+                    Finding { severity: Severity::Warning, ..duplicate_finding(duplicate) },
+                );
             }
-        })
+            return true;
+        };
+        let finding = Finding::error("two documents run together, so the first is lost")
+            .label(*second, "the second begins here")
+            .label(*first, "the first")
+            .help("put a line of `---` between them");
+        self.defect(Defect::Malformed, finding);
+        self.saw(FileKind::Malformed);
+        false
     }
 
-    /// Calls `read` with the text of a string value, placed in the file.
+    /// Calls `read` with the text of a string value.
     pub(super) fn embedded<T>(
         &mut self,
         field: Field,
         read: impl FnOnce(&mut Self, &Excerpt) -> T,
     ) -> Option<T> {
-        let (node, value) = (field.node()?, field.text()?);
-        let raw = self.masked.text.get(node.span.range()).filter(|_| self.depth < DEEPEST_EMBEDDING)?;
-        let excerpt = Excerpt::embedded(value, raw, node.span);
+        let text = yaml::text_of(self.sources, field.node()?).filter(|_| self.depth < DEEPEST_EMBEDDING)?;
+        let at = self.sources.place(&text);
+        self.inner_texts.push(at.file);
         self.depth += 1;
-        let result = read(self, &excerpt);
+        let result = read(self, &Excerpt::verbatim(&text, at.file, at.start as usize));
         self.depth -= 1;
         Some(result)
     }
@@ -222,7 +166,8 @@ impl Reader<'_> {
     /// The document in a string value that is known to be one of ours.
     pub(super) fn embedded_document(&mut self, field: Field) -> Option<Node> {
         self.embedded(field, |reader, excerpt| {
-            let root = reader.document(excerpt, 0..excerpt.text.len(), |_| true)?;
+            let yaml = Yaml::parse_at(excerpt, reader.has_branches);
+            let root = yaml.parts.iter().find_map(|part| reader.root(part, |_| true))?.clone();
             if excerpt.text.trim_start().starts_with('{') {
                 reader.require_json(excerpt);
             }
@@ -234,7 +179,11 @@ impl Reader<'_> {
     pub(super) fn require_json(&mut self, excerpt: &Excerpt) {
         let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(excerpt.text) else { return };
         let line = excerpt.text.lines().nth(error.line().saturating_sub(1)).unwrap_or(excerpt.text);
-        if !self.masked.has_logic && !self.is_placeholder(line.rsplit("\":").next().unwrap_or(line).trim()) {
+        let has_hole = excerpt.text.lines().any(|line| line.trim().starts_with(GAP));
+        if !self.has_branches
+            && !has_hole
+            && !self.is_placeholder(line.rsplit("\":").next().unwrap_or(line).trim())
+        {
             let reason = error.to_string();
             let reason = reason.split(" at line ").next().unwrap_or_default();
             self.defect(
@@ -246,8 +195,10 @@ impl Reader<'_> {
 }
 
 /// The first comment of a document that holds nothing else.
-fn only_comment(excerpt: &Excerpt, text: &str) -> Option<Span> {
+fn only_comment(text: &str, at: Span) -> Option<Span> {
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && *line != "---");
     let first = lines.clone().next()?;
-    lines.all(|line| line.starts_with('#')).then(|| excerpt.span_of(first))
+    lines
+        .all(|line| line.starts_with('#'))
+        .then(|| Excerpt::verbatim(text, at.file, at.start as usize).span_of(first))
 }

@@ -3,14 +3,15 @@
 use std::net::IpAddr;
 
 use super::cni::{calico, cilium, flannel};
-use super::flags::{Flags, NamedValues, Word};
-use super::{FileKind, Reader, fragments, host_names, kubeadm};
+use super::{FileKind, NamedValues, Reader, fragments, host_names, kubeadm};
 use crate::claims::{
     CalicoFeature, Claim, ComponentSetting, ConfigHost, DnsPolicy, Os, Service, Setting, SettingName,
     Workload,
 };
+use crate::document::Word;
 use crate::releases::kubernetes::STOCK_DNS;
 use crate::source::Span;
+use crate::syntax::flags::Flags;
 use crate::tree::{Field, Node};
 
 const OS_LABELS: [&str; 2] = ["kubernetes.io/os", "beta.kubernetes.io/os"];
@@ -153,8 +154,10 @@ fn words(container: Field) -> Vec<Word> {
 
 /// Reads a container that is a CNI's agent or another part of the cluster's network.
 fn read_component(reader: &mut Reader, container: Field, at: Span) {
-    let (name, image) =
-        (container.get("name").text().unwrap_or_default(), container.get("image").text().unwrap_or_default());
+    let (name, image) = (
+        container.get("name").text().unwrap_or_default(),
+        container.get("image").outline().unwrap_or_default(),
+    );
     let words = words(container);
     let program = words.first().map_or("", Word::program);
     let flags = || {
@@ -209,7 +212,7 @@ fn config_maps(container: Field) -> Vec<(String, Option<String>)> {
 pub fn read_config_map(reader: &mut Reader, name: &str, root: &Node) {
     let namespace = reader.lenient::<String>(root.at("metadata.namespace")).value().cloned();
     for entry in root.at("data").entries() {
-        let hosts = match entry.node.text() {
+        let hosts = match entry.node.outline() {
             Some(text) if !text.contains('\n') => {
                 Word::of(&entry.node).map(|value| host_names::in_variable(&entry.key, &value))
             }

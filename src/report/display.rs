@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{MAIN_SEPARATOR, Path};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -27,6 +28,7 @@ pub fn printable(text: &str) -> String {
         match c {
             '\n' | '\t' => safe.push(c),
             '\r' if characters.peek() == Some(&'\n') => safe.push(c),
+            source::GAP => safe.push('…'),
             _ if steers_terminals(c) => safe.push_str(&"?".repeat(c.len_utf8())),
             _ => safe.push(c),
         }
@@ -82,9 +84,10 @@ impl<'a> Texts<'a> {
         Self { outcome, made: RefCell::default() }
     }
 
-    pub fn of(&self, id: FileId) -> (&'a Source, Rc<str>) {
+    pub fn of(&self, id: FileId) -> (Arc<Source>, Rc<str>) {
         let source = self.outcome.source(id);
-        (source, self.made.borrow_mut().entry(id).or_insert_with(|| printable(&source.text).into()).clone())
+        let text = self.made.borrow_mut().entry(id).or_insert_with(|| printable(&source.text).into()).clone();
+        (source, text)
     }
 
     /// A finding as plain lines, for a viewer that shows its first place by itself.

@@ -12,7 +12,8 @@ use miette::{
 use super::display::{Texts, one_line};
 use crate::finding::{Finding, Label, Severity, listed};
 use crate::fix;
-use crate::lint::Outcome;
+use crate::lint::{Outcome, Summary};
+use crate::model::{FactName, FactState};
 use crate::values::count;
 
 const WIDTH: usize = 100;
@@ -46,14 +47,15 @@ pub fn summary(outcome: &Outcome) -> String {
         (number > 0).then(|| count(number, &severity.to_string()))
     };
     let found = [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(tally).join(", ");
-    let read = match outcome.files.as_slice() {
+    let read = match outcome.project.files.as_slice() {
+        [] => "no file".to_owned(),
         files @ ([_] | [_, _] | [_, _, _]) => {
-            listed(files.iter().map(|file| format!("{} ({})", one_line(&file.source.name()), file.read_as())))
+            listed(files.iter().map(|file| format!("{} ({})", one_line(&file.source.name()), file.read_as)))
         }
         files => {
             let kinds = files
                 .iter()
-                .map(|file| file.read_as())
+                .map(|file| file.read_as)
                 .sorted()
                 .dedup_with_count()
                 .map(|(number, kind)| format!("{number} {kind}"));
@@ -68,6 +70,12 @@ pub fn summary(outcome: &Outcome) -> String {
     }
     if outcome.silenced > 0 {
         line += &format!(" Silenced {}.", outcome.silenced);
+    }
+    let lacks_pods = |cluster: &Summary| {
+        cluster.facts.iter().any(|fact| fact.name == FactName::Pods && fact.state == FactState::Unknown)
+    };
+    if outcome.clusters.iter().any(lacks_pods) {
+        line += " A pod range is unknown, so its overlaps were not checked.";
     }
     let skipped: BTreeSet<_> = outcome.skipped.values().flatten().collect();
     if !skipped.is_empty() {

@@ -1,5 +1,6 @@
 //! Reporters: findings for people and for programs.
 
+mod clusters;
 mod display;
 mod github;
 mod human;
@@ -7,6 +8,7 @@ mod json;
 mod sarif;
 mod table;
 
+pub use clusters::clusters;
 pub use display::{json_text, one_line, printable};
 pub use github::github;
 pub use human::{human, summary};

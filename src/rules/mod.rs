@@ -10,7 +10,7 @@ mod san;
 mod spec;
 mod windows;
 
-pub use input::{INVALID_SETTINGS, UNUSED_SUPPRESSION};
+pub use input::{INVALID_SETTINGS, NOTHING_CHECKED, UNREAD, UNUSED_SUPPRESSION};
 pub use rule::Rule;
 
 use crate::finding::Finding;
@@ -75,16 +75,19 @@ mod tests {
     use std::collections::{BTreeMap, BTreeSet};
 
     use super::*;
-    use crate::lint::{self, File};
-    use crate::source::{Encoding, FileId, Source};
+    use crate::lint::{self, Project};
+    use crate::workspace::Workspace;
 
     fn rules_drawn(rule: &Rule, edit: impl Fn(String) -> String) -> Vec<&'static str> {
-        let source = |(index, file): (usize, &rule::ExampleFile)| {
-            Source::new(FileId(index as u32), file.name.into(), edit(file.text()), Encoding::Utf8)
-        };
-        let files =
-            rule.example.files.iter().enumerate().filter_map(|file| File::read(source(file), true).unwrap());
-        lint::check(files.collect()).findings.iter().map(|finding| finding.rule).collect()
+        let texts = rule.example.files.iter().map(|file| (file.name.into(), edit(file.text())));
+        let project = Project::read(Workspace::of_texts(texts)).unwrap();
+        let drawn = lint::check(project).findings.into_iter().map(|finding| finding.rule);
+        // A right example may mend a file by emptying it.
+        drawn
+            .filter(|drawn| {
+                *drawn != UNREAD.name || rule.name == UNREAD.name || rule.name == NOTHING_CHECKED.name
+            })
+            .collect()
     }
 
     #[test]

@@ -2,13 +2,17 @@
 
 mod encoding;
 mod excerpt;
+mod store;
+mod text;
 
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
 
 pub use encoding::{Encoding, decode};
-pub use excerpt::{Excerpt, Stitched};
+pub use excerpt::Excerpt;
+pub use store::Sources;
+pub use text::{GAP, Text, Why};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
@@ -44,6 +48,7 @@ pub struct Position {
     pub column: usize,
 }
 
+#[derive(Clone)]
 pub struct Source {
     pub id: FileId,
     /// The path as the user gave it.
@@ -79,6 +84,11 @@ impl Source {
         self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
 
+    /// All of it.
+    pub fn whole(&self) -> Text {
+        Text::verbatim(&self.text, self.id, 0)
+    }
+
     pub fn first_line(&self) -> Span {
         Span::new(self.id, 0..self.text.lines().next().map_or(0, str::len))
     }
@@ -101,13 +111,18 @@ impl Source {
 /// A path from the root, without `.` or `..`. Links are not followed.
 pub fn absolute(path: &Path) -> PathBuf {
     static CURRENT: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
-    let mut absolute = PathBuf::new();
-    for part in CURRENT.join(path).components() {
-        if part == Component::ParentDir {
-            absolute.pop();
-        } else {
-            absolute.push(part);
+    normalised(&CURRENT.join(path))
+}
+
+/// The path without its `.` and `..`.
+pub fn normalised(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            Component::CurDir => {}
+            part => plain.push(part),
         }
     }
-    absolute
+    plain
 }

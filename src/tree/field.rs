@@ -97,13 +97,18 @@ impl<'a> Field<'a> {
         self.node()?.text()
     }
 
+    /// The text, also where parts of it are unknown.
+    pub fn outline(self) -> Option<&'a str> {
+        self.node()?.outline()
+    }
+
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
         self.node().map_or(&[][..], Node::items).iter().map(Node::field)
     }
 
     /// The items of a list, or a single value as a list of one.
     pub fn one_or_many(self) -> impl Iterator<Item = Self> + Clone {
-        self.items().chain(self.text().map(|_| self))
+        self.items().chain(self.outline().map(|_| self))
     }
 
     pub fn entries(self) -> &'a [Entry] {
@@ -113,7 +118,7 @@ impl<'a> Field<'a> {
     /// Whether the file shows all that this list or map holds.
     pub fn is_complete(self) -> bool {
         match self {
-            Self::Present { node, .. } => !node.mark.open && node.text().is_none(),
+            Self::Present { node, .. } => !node.mark.open && node.outline().is_none(),
             Self::Absent(_) => true,
             Self::Unknown => false,
         }

@@ -8,14 +8,13 @@ mod emit;
 mod field;
 mod merge;
 mod parse;
-pub mod template;
 
 use serde_json::Value as Json;
 
 pub use emit::{scalar_to_yaml, to_yaml};
 pub use field::Field;
 pub use merge::Clash;
-pub use parse::{Document, Parser, SyntaxError, split_documents};
+pub use parse::{Parser, SyntaxError, split_documents};
 
 use crate::source::Span;
 
@@ -43,6 +42,8 @@ pub struct Mark {
 pub enum Value {
     Null,
     Scalar(String, ScalarKind),
+    /// A scalar that is not wholly known. The string is what is known of it, around its gaps.
+    Unknown(String),
     List(Vec<Node>),
     Map(Vec<Entry>),
 }
@@ -83,13 +84,18 @@ impl Node {
         Self::new(value, span)
     }
 
+    /// A string, which is unknown if it has a gap.
+    pub fn string(text: &str, span: Span) -> Self {
+        Self::new(parse::scalar(text.to_owned(), true), span)
+    }
+
     pub fn empty_map(span: Span) -> Self {
         Self::new(Value::Map(Vec::new()), span)
     }
 
     pub fn to_json(&self) -> Json {
         match &self.value {
-            Value::Null => Json::Null,
+            Value::Null | Value::Unknown(_) => Json::Null,
             Value::Scalar(_, ScalarKind::Bool(flag)) => Json::Bool(*flag),
             Value::Scalar(text, ScalarKind::Number) => {
                 parse::number(text).map_or_else(|| text.as_str().into(), Json::Number)
@@ -106,6 +112,41 @@ impl Node {
         match &self.value {
             Value::Scalar(text, _) => Some(text),
             _ => None,
+        }
+    }
+
+    /// A scalar's text, also where parts of it are unknown.
+    pub fn outline(&self) -> Option<&str> {
+        match &self.value {
+            Value::Scalar(text, _) | Value::Unknown(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.value, Value::Unknown(_))
+    }
+
+    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        let (items, entries) = match &mut self.value {
+            Value::List(items) => (items.as_mut_slice(), &mut [][..]),
+            Value::Map(entries) => (&mut [][..], entries.as_mut_slice()),
+            _ => (&mut [][..], &mut [][..]),
+        };
+        items.iter_mut().chain(entries.iter_mut().map(|entry: &mut Entry| &mut entry.node))
+    }
+
+    /// The child under `key`, if there is one.
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        let Value::Map(entries) = &mut self.value else { return None };
+        entries.iter_mut().find(|entry| entry.key == key).map(|entry| &mut entry.node)
+    }
+
+    /// Makes whatever the maps omit unknown. Lists replace each other whole, so they stay as they are.
+    pub fn open_maps(&mut self) {
+        if self.is_map() {
+            self.mark.open = true;
+            self.children_mut().for_each(Self::open_maps);
         }
     }
 
@@ -147,6 +188,7 @@ impl Node {
     pub fn type_name(&self) -> &'static str {
         match self.value {
             Value::Null => "empty",
+            Value::Unknown(_) => "unknown",
             Value::Scalar(_, ScalarKind::Text) => "text",
             Value::Scalar(_, ScalarKind::Number) => "a number",
             Value::Scalar(_, ScalarKind::Bool(_)) => "true or false",

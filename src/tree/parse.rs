@@ -7,12 +7,14 @@ use granit_parser::{ErrorKind, Event, ScalarStyle, ScanError};
 
 use super::{Entry, Node, ScalarKind, Value};
 use crate::limits::{self, Limit};
-use crate::source::{Excerpt, Span};
+use crate::source::{Excerpt, GAP, Span};
 
 pub struct Document {
     pub root: Node,
     /// Each repeated key: its first place, then its second. The last value wins, as in Go.
     pub duplicates: Vec<(String, Span, Span)>,
+    /// The values that an alias repeats.
+    pub aliased: Vec<Span>,
 }
 
 #[derive(Debug)]
@@ -67,7 +69,7 @@ impl Parser {
         let options = granit_parser::options! { emit_comments: false };
         let mut stack: Vec<Frame> = Vec::new();
         let mut anchors: HashMap<usize, (Node, Weight)> = HashMap::new();
-        let mut duplicates = Vec::new();
+        let (mut duplicates, mut aliased) = (Vec::new(), Vec::new());
         let mut root = None;
         for event in granit_parser::Parser::new_from_str_with_options(text, options) {
             let (event, place) = event.map_err(|error| syntax_error(&error, text, span))?;
@@ -105,6 +107,7 @@ impl Parser {
                     let (node, weight) =
                         anchors.get(&anchor_id).ok_or(SyntaxError::Invalid { reason, span: span(bytes) })?;
                     self.charge(*weight, stack.len())?;
+                    aliased.push(node.span);
                     (node.clone(), 0)
                 }
                 _ => continue,
@@ -126,7 +129,7 @@ impl Parser {
                 None => root = root.or(Some(node)),
             }
         }
-        Ok(root.filter(|root| !root.is_null()).map(|root| Document { root, duplicates }))
+        Ok(root.filter(|root| !root.is_null()).map(|root| Document { root, duplicates, aliased }))
     }
 
     /// Accounts for a copy before it is made.
@@ -150,6 +153,8 @@ impl Frame {
         }
         match (&mut self.node.value, self.key.take()) {
             (Value::List(items), _) => items.push(node),
+            // It could be any key, so none is surely absent.
+            (Value::Map(_), Some(key)) if key.is_unknown() => self.node.mark.open = true,
             (Value::Map(entries), Some(key)) => {
                 let key_span = key.span;
                 let key = if let Value::Scalar(text, _) = key.value { text } else { String::new() };
@@ -199,8 +204,9 @@ fn settle_keys(map: &mut Node, duplicates: &mut Vec<(String, Span, Span)>) {
     entries.extend(inherited.into_iter().filter(|entry| present.insert(entry.key.clone())));
 }
 
-fn scalar(text: String, is_text: bool) -> Value {
+pub(super) fn scalar(text: String, is_text: bool) -> Value {
     let kind = match text.as_str() {
+        _ if text.contains(GAP) => return Value::Unknown(text),
         _ if is_text => ScalarKind::Text,
         "" | "~" | "null" | "Null" | "NULL" => return Value::Null,
         "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => ScalarKind::Bool(true),

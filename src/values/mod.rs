@@ -2,10 +2,12 @@
 
 mod address;
 mod host;
+mod placeholder;
 mod version;
 
 pub use address::{Family, HasFamily, Net, Ranges, free_range, number};
 pub use host::{DnsName, Endpoint, Host};
+pub use placeholder::is_placeholder;
 pub use version::{Release, Version};
 
 /// A value that can be read from text. The error says what is wrong in the user's terms.

@@ -39,7 +39,7 @@ fn sarif_places_each_finding_by_a_relative_uri() {
 #[test]
 fn sarif_has_an_empty_list_when_nothing_is_found() {
     let report: Value =
-        serde_json::from_str(&Scratch::with(&[]).run("lint --format sarif").exits(0).out).unwrap();
+        serde_json::from_str(&Scratch::spec(MINIMAL).run("lint --format sarif").exits(0).out).unwrap();
     assert_eq!(report["runs"][0]["results"], json!([]));
 }
 
@@ -48,5 +48,6 @@ fn a_workflow_command_is_one_line_with_its_separators_escaped() {
     let out = clash().run("lint --format github").exits(1).out;
     let start = "::error title=cidr/pod-service-overlap,file=a b%2Cé/cluster.yaml,line=9,endLine=9,col=9,endColumn=21::";
     assert!(out.starts_with(start) && out.lines().next().unwrap().contains("%0Ahelp: "), "{out}");
-    assert_eq!(out.lines().count(), 2);
+    assert_eq!(out.lines().filter(|line| line.trim_start().starts_with("::")).count(), 1);
+    assert!(out.lines().nth(1).unwrap().starts_with("Cluster "), "{out}");
 }

@@ -169,11 +169,11 @@ fn a_hand_edit_to_a_rendered_file_is_named() {
 }
 
 #[test]
-fn helms_flags_keep_their_types_and_escapes_or_are_named() {
+fn helms_flags_keep_their_types_and_escapes() {
     let script = "helm install cilium cilium/cilium --set ipam.mode=kubernetes,cluster.id=3 \
         --set-string 'podAnnotations.example\\.com/port=9962' --set-json 'devices=[\"eth1\"]'\n";
     let (scratch, run) = imported(&[("kubeadm.yaml", CLUSTER), ("cni.sh", script)], "");
-    run.says("--set-json");
+    run.says("eth1");
     let values = &scratch.documents("rendered/cilium-values.yaml")[0];
     assert_eq!(
         [&values["cluster"], &values["podAnnotations"]],

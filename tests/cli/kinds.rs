@@ -56,7 +56,10 @@ fn what_a_template_or_variable_hides_is_unknown() {
         &[],
     );
     draws(&[("a.sh", "kubeadm init $FLAGS\n"), FLANNEL], &[]);
-    draws(&[("a.sh", "P=${P:-10.32.0.0/16}\nkubeadm init --pod-network-cidr $P\n"), FLANNEL], &[]);
+    draws(
+        &[("a.sh", "P=$(lookup pods)\nkubeadm init --pod-network-cidr ${P:-10.32.0.0/16}\n"), FLANNEL],
+        &[],
+    );
     draws(
         &[(
             "k.j2",
@@ -161,7 +164,11 @@ fn folders_decide_which_files_are_one_cluster() {
     let other = "kubeadm init --pod-network-cidr 10.32.0.0/16\n";
     draws(&[("a/init.sh", INIT.1), ("a/cni/net-conf.json", FLANNEL.1), ("b/init.sh", other)], &[]);
     draws(&[("kubeadm/init.sh", other), ("cni/net-conf.json", FLANNEL.1)], &["error cni/pod-range-mismatch"]);
-    draws(&[("init.sh", other), ("tests/net-conf.json", FLANNEL.1)], &["warning cni/pod-range-mismatch"]);
+    draws(&[("init.sh", other), ("tests/net-conf.json", FLANNEL.1)], &["error cni/pod-range-mismatch"]);
+    draws(
+        &[("init.sh", other), ("a/net-conf.json", FLANNEL.1), ("b/net-conf.json", FLANNEL.1)],
+        &["warning cni/pod-range-mismatch"],
+    );
     draws(&[("init.sh", INIT.1), ("other.sh", other), FLANNEL], &[]);
 }
 

@@ -22,7 +22,7 @@ fn input_past_a_limit_is_refused_by_name() {
             "MiB of pass-through",
         ),
     ] {
-        Scratch::spec(&text).run("lint").exits(2).says("cluster.yaml").says(complaint);
+        Scratch::spec(&text).run("lint cluster.yaml").exits(2).says("cluster.yaml").says(complaint);
     }
 }
 

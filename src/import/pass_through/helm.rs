@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::Carrier;
-use crate::claims::HelmSource;
 use crate::finding::listed;
 use crate::import::{Fate, scrub};
 use crate::releases::cni::CniKind;
@@ -13,18 +12,18 @@ impl Carrier<'_, '_> {
     /// The chart's files in order, then what `--set` gives.
     pub fn helm_values(&mut self, chart: CniKind) -> Option<Node> {
         let files = self.originals.files.iter();
-        let layers = files.flat_map(|file| file.claims.helm_layers.iter().map(move |layer| (file, layer)));
+        let layers = files.flat_map(|file| file.claims.helm_values.iter().map(move |layer| (file, layer)));
         let layers = layers
             .filter(|(_, layer)| layer.chart == chart)
-            .sorted_by_key(|(_, layer)| matches!(layer.source, HelmSource::Command(_)));
+            .sorted_by_key(|(_, layer)| layer.install.is_some());
         let scrubbed = layers.map(|(file, layer)| {
             let mut values = layer.values.clone();
-            if matches!(&layer.source, HelmSource::Command(command) if command.files.contains(&None)) {
-                let what = "the values that this command takes from variables, other files or flags such as --set-json";
+            if layer.install.as_ref().is_some_and(|install| install.is_partial) {
+                let what = "the values that this command takes from where lint cannot follow";
                 self.remarks.add(Fate::NotCarried, values.span, what);
             }
             values.remove("");
-            scrub::scrub(&mut values, &file.source, self.remarks);
+            scrub::scrub(&mut values, self.originals.sources, &file.source, self.remarks);
             values
         });
         scrubbed.reduce(|mut values, layer| {

@@ -100,10 +100,9 @@ impl Carrier<'_, '_> {
         let mut clashes = Vec::new();
         let difference = planned.difference(wanted, "", &mut clashes);
         for Clash { path, typed, passed } in clashes {
-            let written = self.originals.files.iter().find(|file| file.source.id == passed.file);
-            let written = written.and_then(|file| file.source.text.get(passed.range())).unwrap_or_default();
+            let written = self.originals.sources.text(passed);
             let value = typed.text().map_or_else(|| typed.to_json().to_string(), str::to_owned);
-            if !is_respelling(written, &value) && !value.contains("${") {
+            if !is_respelling(&written, &value) && !value.contains("${") {
                 self.remarks.add(Fate::NotCarried, passed, format!("{path}, where the spec gives {value}"));
             }
         }

@@ -7,7 +7,7 @@ use crate::claims::{
     SettingName, Transport,
 };
 use crate::finding::{Finding, Origin};
-use crate::read::flags::NamedValues;
+use crate::read::NamedValues;
 use crate::read::typo::report_near_misses;
 use crate::read::{FileKind, Reader};
 use crate::releases::cni::{CniKind, calico};
@@ -104,8 +104,7 @@ fn report_second_method(reader: &mut Reader, detection: Field) {
     let is_set =
         |node: &Node| node.text().map_or(!node.items().is_empty(), |text| !["", "false"].contains(&text));
     let mut methods = detection.entries().iter().filter(|entry| !entry.node.is_null() && is_set(&entry.node));
-    let Some((first, second)) = methods.next().zip(methods.next()).filter(|_| !reader.masked.has_logic)
-    else {
+    let Some((first, second)) = methods.next().zip(methods.next()).filter(|_| !reader.has_branches) else {
         return;
     };
     let finding = Finding::error(format!(

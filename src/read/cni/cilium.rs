@@ -233,7 +233,7 @@ fn transport(reader: &mut Reader, settings: Settings) -> Option<Claim<Transport>
 pub fn read_container(reader: &mut Reader, container: Field) {
     super::release_of_image(reader, CniKind::Cilium, container.get("image"));
     let host = reader
-        .lenient(crate::read::flags::NamedValues(container.get("env")).get("KUBERNETES_SERVICE_HOST"))
+        .lenient(crate::read::NamedValues(container.get("env")).get("KUBERNETES_SERVICE_HOST"))
         .into_claim();
     reader.claims.dials.extend(host.map(|host| Dial::api(host, "Cilium")));
 }

@@ -9,7 +9,7 @@ use crate::releases::cni::CniKind;
 use crate::tree::{Field, Node};
 
 pub fn is_conf(root: &Node) -> bool {
-    let has = |field: Field| field.text().is_some();
+    let has = |field: Field| field.outline().is_some();
     let is_typed_list = has(root.at("plugins").item(0).get("type"));
     let is_plugin = has(root.at("type")) && ["ipam", "delegate"].iter().any(|key| root.at(key).is_present());
     let is_bare = has(root.at("name"))

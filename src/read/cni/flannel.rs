@@ -1,11 +1,13 @@
 //! flannel: `net-conf.json`, flanneld's flags and the chart's values.
 
 use crate::claims::{Claim, ComponentSetting, Defect, FlannelNet, Setting, SettingName, Transport};
+use crate::document::Word;
 use crate::finding::Finding;
-use crate::read::flags::{Flags, NamedValues, Word};
+use crate::read::NamedValues;
 use crate::read::{FileKind, Reader};
 use crate::releases::cni::CniKind;
 use crate::source::{Excerpt, Span};
+use crate::syntax::flags::Flags;
 use crate::tree::{Field, Node, ScalarKind, Value};
 use crate::values::{FromText, Ranges, closest};
 
@@ -20,7 +22,7 @@ const BACKENDS: [(&str, Transport); 6] = [
 pub const STOCK_NETWORK: &str = "10.244.0.0/16";
 
 pub fn is_net_conf(root: &Node) -> bool {
-    let has = |path| root.field().at_any_case(path).text().is_some();
+    let has = |path| root.field().at_any_case(path).outline().is_some();
     let has_own_backend =
         root.at("Backend.Type").text().is_some_and(|name| BACKENDS.iter().any(|(known, _)| *known == name));
     (has("Network") || has("IPv6Network") || has("EnableIPv6") || has_own_backend)

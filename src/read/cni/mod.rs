@@ -6,7 +6,6 @@ mod cilium_chart;
 pub mod conf;
 pub mod flannel;
 pub mod helm;
-pub mod stock;
 mod windows_conf;
 pub mod windows_variables;
 
@@ -21,13 +20,12 @@ use crate::values::Version;
 /// Reads a document that has no `kind`, and tells whether it was one of ours.
 pub fn read_bare(reader: &mut Reader, root: &Node) -> bool {
     if conf::is_conf(root) {
-        let is_file = reader.depth == 0 || reader.inner_path.is_some();
-        let path = is_file.then(|| reader.current_path().to_owned());
+        let path = reader.path.filter(|_| reader.depth == 0).map(Into::into);
         conf::read(reader, root, path);
     } else if flannel::is_net_conf(root) {
         let is_in_windows_folder = reader
             .path
-            .parent()
+            .and_then(|path| path.parent())
             .is_some_and(|folder| folder.to_string_lossy().to_lowercase().ends_with("windows"));
         flannel::read_net_conf(reader, root, is_in_windows_folder);
     } else {
@@ -41,19 +39,17 @@ pub fn read_bare(reader: &mut Reader, root: &Node) -> bool {
 
 /// Go's JSON decoder, which reads these files on the node, takes neither YAML nor a BOM.
 fn require_plain_json(reader: &mut Reader, root: &Node) {
-    let text = reader.masked.text.get(root.span.range()).unwrap_or_default().to_owned();
+    let text = reader.sources.text(root.span);
     if reader.depth > 0 || !text.starts_with('{') {
         return;
     }
     reader.require_json(&Excerpt::verbatim(&text, root.span.file, root.span.start as usize));
-    // JSON that is only quoted in a transcript is not what the node reads.
-    let is_whole_file = reader.masked.text.trim() == text;
-    if let (Encoding::Utf8WithBom | Encoding::Utf16 { .. }, Some(place), true) =
-        (reader.encoding, root.field().place(), is_whole_file)
+    if let (Some(encoding @ (Encoding::Utf8WithBom | Encoding::Utf16 { .. })), Some(place)) =
+        (reader.encoding, root.field().place())
     {
         let finding = Finding::error(format!(
             "this file is saved as {}, which its reader on the node refuses",
-            reader.encoding.name()
+            encoding.name()
         ))
         .label(place, "Go's JSON decoder stops before this")
         .help("save it as UTF-8 without a BOM; in Windows PowerShell, use `-Encoding Ascii`");

@@ -6,8 +6,8 @@ use crate::claims::{
     ProxyMode, Setting,
 };
 use crate::finding::Finding;
+use crate::read::NamedValues;
 use crate::read::Reader;
-use crate::read::flags::NamedValues;
 use crate::releases::kubernetes::KubeadmApi;
 use crate::tree::{Field, Node};
 use crate::values::{DnsName, Endpoint, FromText, Ranges};
@@ -69,12 +69,10 @@ pub fn imply(reader: &mut Reader, first_node: &NodeClaim) {
     empty.child_mut("", first_node.at);
     let known = reader.claims.clusters.len();
     read(reader, &empty, None, Some(first_node), Form::File);
-    let name = reader.file_name().to_owned();
-    for mut config in reader.claims.clusters.split_off(known) {
+    for config in &mut reader.claims.clusters[known..] {
         // There is no document to which a fix could add.
         config.api_sans.document = None;
         config.etcd = Etcd::Unknown;
-        reader.claims.implied_clusters.push((name.clone(), config));
     }
 }
 
@@ -149,7 +147,7 @@ fn etcd(reader: &mut Reader, root: &Node, api: Option<KubeadmApi>) -> Etcd {
     let endpoints = root.at(if is_flat { "etcd.endpoints" } else { "etcd.external.endpoints" });
     if endpoints.is_present() {
         if let Field::Present { place, .. } = root.at("etcd.local")
-            && !reader.masked.has_logic
+            && !reader.has_branches
         {
             let finding = Finding::error("kubeadm refuses etcd.local beside etcd.external")
                 .label(place, "one or the other");

@@ -3,10 +3,12 @@
 use super::sans::{self, Case};
 use super::{cluster, node};
 use crate::claims::{Claim, ClusterConfig, Defect, Etcd, Form, Mention, NodeClaim, Role};
+use crate::document::Word;
 use crate::finding::Finding;
-use crate::read::flags::{Flags, NamedValues, Word};
+use crate::read::NamedValues;
 use crate::read::{FileKind, Reader};
 use crate::source::Span;
+use crate::syntax::flags::Flags;
 use crate::tree::Field;
 use crate::values::slips;
 
@@ -51,7 +53,7 @@ pub fn read_command(reader: &mut Reader, words: &[Word], at: Span) {
     };
     let mut flags = Flags::parse(arguments, at, &SWITCHES);
     let is_prose = mention == Mention::Init
-        && flags.operands.iter().any(|word| !reader.is_masked(&word.text))
+        && flags.operands.iter().any(Word::is_known)
         && !flags.given.iter().any(|(_, value)| value.text.ends_with(',') && !value.text.starts_with("true"));
     if is_prose
         || flags.get("help").is_present()
@@ -63,8 +65,6 @@ pub fn read_command(reader: &mut Reader, words: &[Word], at: Span) {
     flags.map.mark.open |= report_misspelt_flags(reader, &flags);
     node::skipped_phases(reader, flags.list("skip-phases").field());
     if let Some(config) = flags.get("config").place().filter(|_| flags.get("config").is_present()) {
-        let name = flags.get("config").text().and_then(|path| path.rsplit('/').next());
-        reader.claims.init_files.extend(name.filter(|_| mention == Mention::Init).map(str::to_owned));
         return report_mixed_flags(reader, &flags, config);
     }
     node::token_secret(reader, flags.get("token"), mention);

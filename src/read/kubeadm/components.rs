@@ -3,7 +3,7 @@
 use crate::claims::{
     Claim, ComponentSetting, Defect, EtcdMember, Kubelet, Network, NetworkKind, SettingName, WindowsProxy,
 };
-use crate::read::flags::NamedValues;
+use crate::read::NamedValues;
 use crate::read::{FileKind, Reader};
 use crate::tree::{Field, Node};
 use crate::values::Endpoint;

@@ -140,8 +140,7 @@ impl Checker<'_, '_> {
             });
             match known {
                 Some(key) => self.value(&entry.node, key.of_type, &key.path()),
-                None if self.reader.is_masked(&entry.key) || (path.is_empty() && entry.key == "metadata") => {
-                }
+                None if path.is_empty() && entry.key == "metadata" => {}
                 None => self.unknown(map, entry, path),
             }
         }
@@ -150,7 +149,7 @@ impl Checker<'_, '_> {
     fn value(&mut self, node: &Node, of_type: Type, path: &str) {
         let as_list = self.api >= KubeadmApi::V1beta4;
         match (of_type, &node.value) {
-            (Type::Any, _) | (_, Value::Null) => {}
+            (Type::Any, _) | (_, Value::Null | Value::Unknown(_)) => {}
             (_, Value::Scalar(text, _)) if self.reader.is_placeholder(text) => {}
             (Type::Text, Value::Scalar(_, ScalarKind::Text))
             | (Type::Number, Value::Scalar(_, ScalarKind::Number))
@@ -176,8 +175,7 @@ impl Checker<'_, '_> {
                     match (item.at("name").text(), item.at("value").node()) {
                         (Some(name), Some(value)) => self.value(value, Type::Text, &join(path, name)),
                         (None, _)
-                            if !item.mark.open
-                                && !item.text().is_some_and(|text| self.reader.is_masked(text)) =>
+                            if !item.mark.open && !item.is_unknown() && !item.at("name").is_present() =>
                         {
                             self.wrong_type(item, Type::Flags, path);
                         }

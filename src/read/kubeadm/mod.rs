@@ -12,9 +12,10 @@ pub use components::{read_component_flags, read_kubelet_flags, read_proxy_flags}
 
 use super::{FileKind, Reader};
 use crate::claims::{Claim, Defect, Form, Mention};
+use crate::document::Usage;
 use crate::finding::Finding;
 use crate::releases::kubernetes::{KUBE_PROXY_API, KUBELET_API, KubeadmApi};
-use crate::source::Span;
+use crate::source::{GAP, Span};
 use crate::tree::Node;
 use crate::values::closest;
 
@@ -45,23 +46,23 @@ const TELLING_KEYS: [(&str, Kind); 5] = [
 impl Kind {
     /// The kind of a document that kubeadm reads. Other projects reuse these names in groups of their own.
     pub fn of(root: &Node) -> Option<Self> {
-        let api = root.at("apiVersion").text().unwrap_or_default().trim();
+        let api = root.at("apiVersion").outline().unwrap_or_default().trim();
         let group = api.split('/').next().unwrap_or(api);
         let is_ours = !api.contains('/')
             || closest(group, ["kubeadm.k8s.io", "kubelet.config.k8s.io", "kubeproxy.config.k8s.io"])
                 .is_some();
-        root.at("kind").text()?.trim().parse().ok().filter(|_| is_ours || group.contains("__"))
+        root.at("kind").text()?.trim().parse().ok().filter(|_| is_ours || group.contains(GAP))
     }
 }
 
 /// Reads the kubeadm documents among those of one file.
-pub fn read_file(reader: &mut Reader, roots: &[Node], comment_only: Option<Span>) {
-    read_documents(reader, roots.iter(), Form::File);
+pub fn read_file(reader: &mut Reader, roots: &[&Node], comment_only: Option<Span>) {
+    read_documents(reader, roots.iter().copied(), Form::File);
     let mut first_of_kind: Vec<(Kind, &Node)> = Vec::new();
     for root in roots {
         match Kind::of(root) {
             Some(kind) => match first_of_kind.iter().find(|(known, _)| *known == kind) {
-                Some((_, first)) if !reader.masked.has_logic => report_repeat(reader, kind, first, root),
+                Some((_, first)) if !reader.has_branches => report_repeat(reader, kind, first, root),
                 _ => first_of_kind.push((kind, root)),
             },
             None => report_unknown_kind(reader, root),
@@ -70,7 +71,7 @@ pub fn read_file(reader: &mut Reader, roots: &[Node], comment_only: Option<Span>
     let is_for_kubeadm = first_of_kind
         .iter()
         .any(|(kind, _)| !matches!(kind, Kind::KubeletConfiguration | Kind::KubeProxyConfiguration));
-    if let Some(comment) = comment_only.filter(|_| is_for_kubeadm && !reader.masked.has_logic) {
+    if let Some(comment) = comment_only.filter(|_| is_for_kubeadm && !reader.has_branches) {
         let finding = Finding::error("kubeadm refuses a YAML document that holds only comments")
             .label(comment, "the `---` below makes this a document of its own")
             .help("delete that `---`, or move the comment below it");
@@ -87,7 +88,8 @@ pub fn read_documents<'a>(reader: &mut Reader, roots: impl Iterator<Item = &'a N
     }
     let stands_alone = form == Form::File && roots.clone().count() == 1;
     let first_node = init.map(|init| node::read(reader, init, Mention::Init, form));
-    let is_whole = form == Form::File && !reader.masked.has_logic && !reader.is_planned;
+    // Only a command shows that such a file is used as it is, and not joined to another first.
+    let is_whole = form == Form::File && !reader.has_branches && reader.usage == Usage::InitConfig;
     let lacks_cluster =
         roots.clone().all(|root| Kind::of(root).is_some_and(|kind| kind != Kind::ClusterConfiguration));
     // Cluster settings that stand in the wrong document are reported as unknown keys.

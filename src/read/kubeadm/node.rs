@@ -6,8 +6,8 @@ use super::components::read_kubelet_flags;
 use crate::claims::{
     Claim, Defect, Dial, Form, Mention, Network, NetworkKind, NodeClaim, Os, ProxyMode, Role, Secret, Setting,
 };
+use crate::read::NamedValues;
 use crate::read::Reader;
-use crate::read::flags::NamedValues;
 use crate::tree::{Field, Node};
 use crate::values::{Endpoint, FromText};
 

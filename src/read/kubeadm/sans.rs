@@ -31,7 +31,9 @@ pub fn read(
             || text.trim() != text
             || (case == Case::Lower && text.bytes().any(|b| b.is_ascii_uppercase()));
         match San::from_text(text) {
-            _ if reader.is_placeholder(text) || item.mark.open || item.is_map() => is_complete = false,
+            _ if reader.is_placeholder(text) || item.mark.open || item.is_map() || item.is_unknown() => {
+                is_complete = false
+            }
             Ok(san) if !has_refused_form || text.parse::<IpAddr>().is_ok() => {
                 entries.push(Claim::new(san, item.span))
             }

@@ -85,8 +85,7 @@ fn wrong_version(model: &Model, conf: &CniConf) -> Option<Finding> {
                 .label(conf.at, "no cniVersion")
         }
         (Setting::Set(version), _)
-            if !VERSIONS.contains(&version.value.as_str())
-                && !crate::tree::template::is_placeholder(&version.value) =>
+            if !VERSIONS.contains(&version.value.as_str()) && !is_placeholder(&version.value) =>
         {
             Finding::warning(format!(
                 "cniVersion {} is no release of the CNI specification up to 1.1.0",

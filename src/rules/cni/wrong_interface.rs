@@ -84,8 +84,7 @@ fn takes_default(host: &MultiHomedHost, cni: &str, place: Origin, is_certain: bo
 fn missing(model: &Model, name: &Claim<String>) -> Option<Finding> {
     let host = model.hosts().fully_listed()?;
     let real = host.interfaces.iter().filter(|own| !is_virtual_device(&own.name)).collect_vec();
-    let is_name =
-        name.value.parse::<IpAddr>().is_err() && !crate::tree::template::is_placeholder(&name.value);
+    let is_name = name.value.parse::<IpAddr>().is_err() && !is_placeholder(&name.value);
     (is_name && !real.is_empty() && !model.hosts().have_interface(&name.value)).then(|| {
         Finding::warning(format!(
             "the host has no interface {}, which breaks if that host is a node",

@@ -1,0 +1,335 @@
+//! Takes a workspace through the resolvers and the readers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use itertools::Itertools;
+
+use super::{Reading, map_all};
+use crate::claims::{Claims, Defect};
+use crate::document::{Content, Usage};
+use crate::finding::{Finding, Severity};
+use crate::limits::Limit;
+use crate::read::{self, FileKind};
+use crate::resolve::{self, Entry, LivePatch};
+use crate::settings::{self, Settings};
+use crate::source::{Encoding, FileId, Source, Span};
+use crate::spec::{self, Unloadable};
+use crate::workspace::{File, Unreadable, Workspace};
+
+/// No pasted output or script is this long, so a longer file must show that it is ours.
+const PLAIN_TEXT_BYTES: usize = 4 << 20;
+/// A file with one of these may be ours, even if it cannot be opened.
+const OWN_EXTENSIONS: [&str; 8] = ["yaml", "yml", "json", "conf", "conflist", "sh", "ps1", "env"];
+
+pub struct Project {
+    pub workspace: Workspace,
+    pub setups: Vec<Setup>,
+    pub settings: Vec<SettingsFile>,
+    /// What is wrong with the settings files that did not load.
+    pub broken_settings: Vec<Claims>,
+    /// The files that were ours, in the order of their ids.
+    pub files: Vec<ReadFile>,
+    pub unread: Vec<Unread>,
+}
+
+/// The documents of one entry point, which belong together by its references.
+pub struct Setup {
+    pub entry: Arc<Source>,
+    pub readings: Vec<Reading>,
+    /// The files that it takes its documents and values from.
+    pub used: BTreeSet<FileId>,
+    /// The gap that stands for the file that `kubeadm init` is given, if that is unknown.
+    pub missing_config: Option<Span>,
+    /// Whether it is a record of what happened, which an edit would only falsify.
+    pub is_evidence: bool,
+    unread: Vec<Unread>,
+    is_script: bool,
+}
+
+pub struct SettingsFile {
+    pub settings: Settings,
+    pub is_named: bool,
+}
+
+pub struct ReadFile {
+    pub source: Arc<Source>,
+    pub read_as: FileKind,
+}
+
+/// A file that was named, or looked like ours, and was not read to its end.
+pub struct Unread {
+    pub at: Span,
+    /// What follows the file's name in a sentence.
+    pub why: String,
+    pub severity: Severity,
+}
+
+impl Project {
+    pub fn read(workspace: Workspace) -> Result<Self> {
+        Self::new(workspace)?.with_files(false)
+    }
+
+    /// The same, with each reading's document kept beside it.
+    pub fn read_with_documents(workspace: Workspace) -> Result<Self> {
+        Self::new(workspace)?.with_files(true)
+    }
+
+    /// A spec that the caller has loaded already, under the settings files above it.
+    pub fn of_spec(spec: Source, claims: Claims) -> Result<Self> {
+        let (id, mut project) = (spec.id, Self::new(Workspace::around(spec))?);
+        project.setups.push(Setup::of_own_file(project.source(id), FileKind::Spec, claims));
+        project.list_files();
+        Ok(project)
+    }
+
+    /// Loads the settings, which say what else to read.
+    fn new(mut workspace: Workspace) -> Result<Self> {
+        let (mut settings, mut broken_settings, mut files) = (Vec::new(), Vec::new(), Vec::new());
+        let own = workspace.files().filter(|file| settings::is_settings(&file.path));
+        // One that an outer file excludes does not count.
+        for file in own.sorted_by_key(|file| file.absolute.components().count()).cloned().collect_vec() {
+            if !file.is_named
+                && settings.iter().any(|outer: &SettingsFile| outer.settings.excluded.hold(&file.path))
+            {
+                continue;
+            }
+            let source = workspace.load(file.id).map_err(|why| why.of(&file.path))?;
+            match Settings::load(&source) {
+                Ok(loaded) => settings.push(SettingsFile { settings: loaded, is_named: file.is_named }),
+                Err(Unloadable::Invalid(defects)) => {
+                    broken_settings.push(Claims { defects, ..Claims::default() })
+                }
+                Err(Unloadable::PastLimit(limit)) => return Err(past(&source, limit)),
+            }
+            files.push(ReadFile { source, read_as: FileKind::Settings });
+        }
+        workspace.exclude(|path| settings.iter().any(|file| file.settings.excluded.hold(path)));
+        Ok(Self { workspace, setups: Vec::new(), settings, broken_settings, files, unread: Vec::new() })
+    }
+
+    fn with_files(mut self, keeps_documents: bool) -> Result<Self> {
+        let workspace = &self.workspace;
+        let candidates = workspace.files().filter(|file| !settings::is_settings(&file.path)).collect_vec();
+        let entry = |file: &&File| {
+            let source = workspace.load(file.id).ok()?;
+            if source.text.len() > PLAIN_TEXT_BYTES {
+                workspace.sources.forget(file.id);
+                return None;
+            }
+            Some(Entry {
+                file: file.id,
+                setups: resolve::entry(workspace, &source).filter(|_| !spec::is_spec(&source.text))?,
+            })
+        };
+        let mut entries: Vec<Entry> =
+            map_all("Following scripts", &candidates, entry).into_iter().flatten().collect();
+        let mut loose = resolve::settle(workspace, &mut entries);
+        loose.retain(|file| !settings::is_settings(&file.path));
+        let patches = entries
+            .iter()
+            .flat_map(|entry| &entry.setups)
+            .flat_map(|setup| setup.live_patches.clone())
+            .collect_vec();
+        let stage = Stage { workspace, patches: &patches, keeps_documents };
+        let mut setups: Vec<Setup> = map_all("Reading files", &loose, |file| stage.loose(file))
+            .into_iter()
+            .filter_map(Result::transpose)
+            .try_collect()?;
+        for Entry { file, setups: own } in entries {
+            let source = self.source(file);
+            for setup in own {
+                setups.push(Setup { is_script: true, ..stage.read(&source, setup)? });
+            }
+        }
+        setups.sort_by_key(|setup| setup.entry.id);
+        self.unread = setups.iter_mut().flat_map(|setup| std::mem::take(&mut setup.unread)).collect();
+        self.setups = setups
+            .into_iter()
+            .filter(|setup| !setup.readings.is_empty() || setup.missing_config.is_some())
+            .collect();
+        self.list_files();
+        self.list_unread_names();
+        Ok(self)
+    }
+
+    fn list_files(&mut self) {
+        let mut kinds: BTreeMap<FileId, FileKind> =
+            self.files.iter().map(|file| (file.source.id, file.read_as)).collect();
+        let mut add = |id, kind: FileKind| {
+            _ = kinds.entry(id).and_modify(|known| *known = kind.min(*known)).or_insert(kind)
+        };
+        for setup in &self.setups {
+            setup.readings.iter().for_each(|reading| add(reading.source.id, reading.read_as()));
+            for id in &setup.used {
+                let holder = setup.readings.iter().find(|reading| reading.texts.contains(id));
+                add(*id, holder.map_or(FileKind::Variables, Reading::read_as));
+            }
+            if setup.is_script
+                && setup.readings.iter().all(|reading| reading.read_as() != FileKind::PowerShell)
+            {
+                let is_kustomization = setup.entry.file_name().to_lowercase().starts_with("kustomization");
+                add(setup.entry.id, if is_kustomization { FileKind::Template } else { FileKind::Script });
+            }
+        }
+        self.files =
+            kinds.into_iter().map(|(id, read_as)| ReadFile { source: self.source(id), read_as }).collect();
+    }
+
+    fn list_unread_names(&mut self) {
+        let is_listed = |id: FileId| {
+            self.files.binary_search_by_key(&id, |file| file.source.id).is_ok()
+                || self.unread.iter().any(|unread| unread.at.file == id)
+        };
+        let named = self.workspace.files().filter(|file| file.is_named && !is_listed(file.id));
+        let unread =
+            |file: &File| Unread::of(&self.source(file.id), "holds nothing that kubeplumb reads".to_owned());
+        let named = named.map(unread).collect_vec();
+        self.unread.extend(named);
+    }
+
+    /// A file's text, which is empty if it cannot be had.
+    pub fn source(&self, id: FileId) -> Arc<Source> {
+        source_or_empty(&self.workspace, id)
+    }
+
+    pub fn readings(&self) -> impl Iterator<Item = &Reading> {
+        self.setups.iter().flat_map(|setup| &setup.readings)
+    }
+
+    /// Whether any file was read that says something about a cluster.
+    pub fn has_checked(&self) -> bool {
+        !self.setups.is_empty()
+    }
+}
+
+fn source_or_empty(workspace: &Workspace, id: FileId) -> Arc<Source> {
+    let empty =
+        |_| workspace.sources.keep(Source::new(id, workspace.file(id).path, String::new(), Encoding::Utf8));
+    workspace.load(id).unwrap_or_else(empty)
+}
+
+fn past(source: &Source, limit: Limit) -> anyhow::Error {
+    anyhow!("{} {limit}", source.name())
+}
+
+impl Unread {
+    fn of(source: &Source, why: String) -> Self {
+        Self { at: source.first_line(), why, severity: Severity::Warning }
+    }
+}
+
+impl Setup {
+    fn new(entry: Arc<Source>) -> Self {
+        Self {
+            entry,
+            readings: Vec::new(),
+            used: BTreeSet::new(),
+            missing_config: None,
+            is_evidence: false,
+            unread: Vec::new(),
+            is_script: false,
+        }
+    }
+
+    fn of_own_file(source: Arc<Source>, kind: FileKind, claims: Claims) -> Self {
+        Self { readings: vec![Reading::of_own_file(source.clone(), kind, claims)], ..Self::new(source) }
+    }
+}
+
+/// What reading any one setup needs.
+struct Stage<'a> {
+    workspace: &'a Workspace,
+    /// Changes that scripts make to objects which other files define.
+    patches: &'a [LivePatch],
+    keeps_documents: bool,
+}
+
+impl Stage<'_> {
+    /// A file that no entry point leads to. One that is none of ours gives nothing.
+    fn loose(&self, file: &File) -> Result<Option<Setup>> {
+        let source = match self.workspace.load(file.id) {
+            Ok(source) => source,
+            Err(why) => return self.unreadable(file, why),
+        };
+        let own = |kind, claims| Ok(Some(Setup::of_own_file(source.clone(), kind, claims)));
+        let broken = |kind, defects| own(kind, Claims { defects, ..Claims::default() });
+        if spec::is_spec(&source.text) {
+            return match spec::load(&source) {
+                Ok(loaded) => own(FileKind::Spec, crate::plan::plan(&loaded).1),
+                Err(Unloadable::Invalid(defects)) => broken(FileKind::Spec, defects),
+                Err(Unloadable::PastLimit(limit)) => Err(past(&source, limit)),
+            };
+        }
+        if file.is_named && source.text.trim().is_empty() {
+            let finding = Finding::error("this file is empty")
+                .label(source.first_line(), "nothing here")
+                .help("save its content, or name another file");
+            return broken(FileKind::Malformed, vec![(Defect::Malformed, finding)]);
+        }
+        let is_worth_reading =
+            file.is_named || source.text.len() <= PLAIN_TEXT_BYTES || read::looks_ours(&source.text);
+        let setup = is_worth_reading
+            .then(|| self.read(&source, resolve::loose_documents(self.workspace, &source)))
+            .transpose()?;
+        let setup = setup.filter(|setup| !setup.readings.is_empty() || !setup.unread.is_empty());
+        if setup.is_none() && !file.is_named {
+            self.workspace.sources.forget(file.id);
+        }
+        Ok(setup)
+    }
+
+    fn unreadable(&self, file: &File, why: Unreadable) -> Result<Option<Setup>> {
+        let is_ours = match &why {
+            Unreadable::Binary => file.is_named,
+            Unreadable::TooLarge(head) if spec::is_spec(head) => return Err(why.of(&file.path)),
+            _ if file.is_named => return Err(why.of(&file.path)),
+            Unreadable::TooLarge(head) => read::looks_ours(head),
+            Unreadable::Failed(_) => {
+                file.path.extension().is_some_and(|own| OWN_EXTENSIONS.iter().any(|known| own == *known))
+            }
+        };
+        Ok(is_ours
+            .then(|| source_or_empty(self.workspace, file.id))
+            .map(|source| Setup { unread: vec![Unread::of(&source, why.to_string())], ..Setup::new(source) }))
+    }
+
+    fn read(&self, entry: &Arc<Source>, resolved: resolve::Setup) -> Result<Setup> {
+        let sources = &self.workspace.sources;
+        let mut setup =
+            Setup { used: resolved.used, is_evidence: resolved.is_evidence, ..Setup::new(entry.clone()) };
+        for mut document in resolved.documents {
+            self.patches.iter().for_each(|patch| _ = patch.apply(&mut document));
+            if let Content::Missing(gap) = document.content {
+                setup.missing_config =
+                    setup.missing_config.or((document.usage == Usage::InitConfig).then_some(gap));
+            }
+            let source = source_or_empty(self.workspace, document.file);
+            let statements = read::read(sources, &document, &source).map_err(|limit| past(&source, limit))?;
+            if let Some(part) = statements
+                .incomplete
+                .filter(|_| !sources.trace(statements.incomplete.unwrap_or(source.first_line())).is_stock)
+            {
+                let why = "is a template that does not parse until it is filled in".to_owned();
+                setup.unread.push(Unread { at: sources.trace(part).place, why, severity: Severity::Note });
+            }
+            if !statements.kinds.is_empty() {
+                let reading = Reading::new(sources, source, document, statements);
+                setup
+                    .readings
+                    .push(Reading { content: reading.content.filter(|_| self.keeps_documents), ..reading });
+            }
+        }
+        if let Some((at, why)) =
+            resolved.cut_short.filter(|_| resolve::has_keyword(&entry.text) || !setup.readings.is_empty())
+        {
+            setup.unread.push(Unread {
+                at,
+                why: format!("was not followed to its end: {why}"),
+                severity: Severity::Warning,
+            });
+        }
+        Ok(setup)
+    }
+}

@@ -1,0 +1,107 @@
+//! Resolvers: each knows how one tool moves values, and gives the documents that the cluster would receive.
+//!
+//! Nothing of the user's is run. A resolver models the common forms exactly, and calls the rest unknown.
+
+mod branch;
+mod cloud_init;
+mod disk;
+mod file;
+mod helm;
+mod kubectl;
+mod kustomize;
+mod make;
+mod patch;
+mod powershell;
+mod run;
+mod sed;
+mod shell;
+mod stock;
+mod supersede;
+mod tasks;
+mod template;
+mod transcript;
+mod yq;
+
+use std::collections::{BTreeSet, HashSet};
+
+pub use file::documents as loose_documents;
+pub use kubectl::LivePatch;
+pub use shell::has_keyword;
+pub use template::outline;
+
+use crate::document::Document;
+use crate::source::{FileId, Source, Span, Why};
+use crate::workspace::{File, Workspace};
+
+/// All that one entry point leads to: a script with what it sources and applies, or a file by itself.
+#[derive(Default)]
+pub struct Setup {
+    pub documents: Vec<Document>,
+    /// The other files whose meaning is in these documents, so that they are not read by themselves.
+    pub used: BTreeSet<FileId>,
+    /// Those of them that it changes where they stand.
+    edited: BTreeSet<FileId>,
+    /// Those that it applies as they stand.
+    applied_unedited: BTreeSet<FileId>,
+    /// Changes to objects that it did not itself put into the cluster.
+    pub live_patches: Vec<LivePatch>,
+    /// Where following it had to stop, and why.
+    pub cut_short: Option<(Span, Why)>,
+    /// Whether it is a record of what happened, which an edit would only falsify.
+    pub is_evidence: bool,
+}
+
+/// Follows a file that is an entry point of one tool, and gives nothing for any other.
+type Resolver = fn(&Workspace, &Source) -> Option<Vec<Setup>>;
+
+const RESOLVERS: [Resolver; 6] = [
+    powershell::resolve,
+    shell::resolve,
+    make::resolve,
+    kustomize::resolve,
+    cloud_init::resolve,
+    tasks::resolve,
+];
+
+/// What a file leads to, if it is an entry point.
+pub fn entry(workspace: &Workspace, source: &Source) -> Option<Vec<Setup>> {
+    RESOLVERS.iter().find_map(|resolve| resolve(workspace, source))
+}
+
+pub struct Entry {
+    pub file: FileId,
+    pub setups: Vec<Setup>,
+}
+
+/// Drops each entry that another leads to, and gives the files that are left to be read by themselves.
+pub fn settle<'a>(workspace: &'a Workspace, entries: &mut Vec<Entry>) -> Vec<&'a File> {
+    let own: HashSet<FileId> = entries.iter().map(|entry| entry.file).collect();
+    let used_by = |entry: &Entry| -> BTreeSet<FileId> {
+        entry.setups.iter().flat_map(|setup| &setup.used).copied().filter(|id| *id != entry.file).collect()
+    };
+    // In a cycle each leads to the other, and the one that leads furthest stays.
+    entries.sort_by_cached_key(|entry| std::cmp::Reverse(used_by(entry).len()));
+    let mut used = HashSet::new();
+    entries.retain(|entry| {
+        let is_outermost = !used.contains(&entry.file);
+        used.extend(used_by(entry).into_iter().filter(|_| is_outermost));
+        is_outermost
+    });
+    entries.sort_by_key(|entry| entry.file);
+
+    // One script often prepares the file that another applies.
+    let setups = || entries.iter().flat_map(|entry| &entry.setups);
+    let edited: HashSet<FileId> = setups().flat_map(|setup| &setup.edited).copied().collect();
+    for setup in entries.iter_mut().flat_map(|entry| &mut entry.setups) {
+        let is_edited_elsewhere = |file| edited.contains(file) && !setup.edited.contains(file);
+        let stale: Vec<FileId> =
+            setup.applied_unedited.iter().filter(|file| is_edited_elsewhere(file)).copied().collect();
+        setup.documents.retain(|document| !stale.contains(&document.file));
+    }
+    workspace.files().filter(|file| !used.contains(&file.id) && !own.contains(&file.id)).collect()
+}
+
+/// Whether one of the parts of a file's name, after the first, is among these.
+fn has_extension(name: &str, wanted: &[&str]) -> bool {
+    name.split('.').skip(1).any(|part| wanted.iter().any(|extension| extension.eq_ignore_ascii_case(part)))
+}

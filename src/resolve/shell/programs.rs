@@ -1,0 +1,113 @@
+//! Tells which model a program has, and hands the cluster's own tools their documents.
+
+use super::Shell;
+use super::control::Flow;
+use super::test::Truth;
+use crate::document::{Content, Usage, program_name};
+use crate::resolve::{helm, kubectl, kustomize};
+use crate::source::{Span, Text, Why};
+use crate::syntax::flags::Flags;
+
+/// Programs whose command lines are documents.
+pub const CLUSTER_PROGRAMS: [&str; 10] = [
+    "kubeadm",
+    "kubectl",
+    "calicoctl",
+    "helm",
+    "cilium",
+    "kustomize",
+    "kubelet",
+    "kube-proxy",
+    "kube-apiserver",
+    "kube-controller-manager",
+];
+/// They print nothing.
+const QUIET: [&str; 8] = ["mkdir", "chmod", "chown", "sleep", "systemctl", "modprobe", "swapoff", "apt-mark"];
+/// They are run to ask a question, so neither answer is more likely.
+const QUESTIONS: [&str; 9] = ["grep", "egrep", "which", "type", "hash", "pgrep", "ping", "dpkg", "rpm"];
+
+impl Shell<'_, '_> {
+    /// Runs a command that is no function.
+    pub(super) fn execute(&mut self, words: &[Text], at: Span) -> Flow {
+        let Some((program, arguments)) = words.split_first() else { return Flow::Next(Truth::Yes) };
+        if !self.run.spend(1, || at) {
+            return Flow::Exit;
+        }
+        self.run.depth += 1;
+        let flow =
+            self.builtin(program, arguments, at).unwrap_or_else(|| Flow::Next(self.program(words, at)));
+        self.run.depth -= 1;
+        flow
+    }
+
+    fn program(&mut self, words: &[Text], at: Span) -> Truth {
+        let (name, arguments) = (program_name(&words[0]), &words[1..]);
+        if CLUSTER_PROGRAMS.contains(&name) {
+            self.cluster_program(name, words, at);
+        } else if !(QUIET.contains(&name)
+            || self.file_program(name, arguments, at)
+            || self.filter(name, arguments, at)
+            || self.launch(words, at))
+        {
+            self.has_dispatched |= words[0].is_gap();
+            self.unknown_program(arguments, at);
+        }
+        let asks = QUESTIONS.contains(&name)
+            || arguments.iter().any(|word| ["get", "status", "is-active", "-v"].contains(&word.as_str()));
+        if asks { Truth::Maybe } else { Truth::Likely }
+    }
+
+    /// Its output is unknown, and may be made from its input or from the files that it names.
+    pub(super) fn unknown_program(&mut self, arguments: &[Text], at: Span) {
+        let mut output = self.take_input().unwrap_or_default();
+        if self.state.output.is_some() {
+            let paths = arguments.iter().filter(|word| word.contains('.') && !word.contains([' ', ':']));
+            paths.take(8).for_each(|path| output.push(&self.run.read(&self.state.folder, path)));
+            output.text = Text::join([&Text::unknown(at, Why::Command), &Text::glue("\n")], "");
+            self.print(&output);
+        }
+    }
+
+    fn cluster_program(&mut self, name: &str, arguments: &[Text], at: Span) {
+        let (words, input, folder) =
+            (self.run.words(arguments), self.take_input(), self.state.folder.clone());
+        let mut output = None;
+        match name {
+            "kubeadm" if words.iter().any(|word| word.text == "phase" || word.text == "config") => {}
+            "kubeadm" => {
+                let usage = words.iter().find_map(|word| match word.text.as_str() {
+                    "init" => Some(Usage::InitConfig),
+                    "join" => Some(Usage::Applied),
+                    _ => None,
+                });
+                if usage.is_some() {
+                    self.give_environment(|name| name.to_lowercase().ends_with("_proxy"));
+                }
+                let flags = Flags::parse(&words[1..], at, &[]);
+                if let Some((usage, path)) = usage.zip(flags.all(&["config"]).last()) {
+                    let config = input
+                        .filter(|_| path.text == "/dev/stdin")
+                        .unwrap_or_else(|| self.run.read(&folder, &self.run.sources.text(path.span)));
+                    self.run.apply(&config, usage);
+                }
+            }
+            "kubectl" | "calicoctl" => output = kubectl::command(self.run, &folder, &words, input),
+            "helm" | "cilium" => helm::command(self.run, &folder, &words, input),
+            "kustomize" if arguments.get(1).is_some_and(|verb| verb.as_str() == "build") => {
+                let path = arguments[2..]
+                    .iter()
+                    .find(|word| !word.starts_with('-'))
+                    .cloned()
+                    .unwrap_or_else(|| Text::glue("."));
+                output = kustomize::print(self.run, &folder, &path);
+            }
+            _ => {}
+        }
+        let span = words[0].span;
+        self.run.give(Content::Command(words), span);
+        match output {
+            Some(output) => self.print(&output),
+            None => self.unknown_program(&[], at),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Finds the files to read.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use anyhow::{Context, Result};
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use itertools::Itertools;
+
+use crate::{settings, source};
+
+/// Prose and program source quote configuration without being it. They are read only when named.
+const QUOTING_EXTENSIONS: [&str; 30] = [
+    "md", "markdown", "mdx", "rst", "adoc", "html", "htm", "tex", "org", "ipynb", "go", "rs", "py", "rb",
+    "js", "ts", "tsx", "java", "c", "h", "cpp", "cs", "php", "patch", "diff", "snap", "svg", "css", "po",
+    "tf",
+];
+/// What editors and people put after the name of a copy that is no longer in use.
+const BACKUP_ENDINGS: [&str; 8] = ["~", ".bak", ".backup", ".orig", ".old", ".save", ".swp", ".rej"];
+const FOREIGN_FOLDERS: [&str; 3] = [".git", "node_modules", "vendor"];
+pub const STANDARD_INPUT: &str = "-";
+
+#[derive(Clone)]
+pub struct Found {
+    pub path: PathBuf,
+    /// Whether the user named this very file.
+    pub is_named: bool,
+}
+
+/// The files at and below `paths`, in a stable order. Folders follow `.gitignore`.
+pub fn find(paths: &[PathBuf]) -> Result<Vec<Found>> {
+    let mut found = Vec::new();
+    for path in paths {
+        if path == Path::new(STANDARD_INPUT)
+            || !path.metadata().with_context(|| format!("cannot read {}", path.display()))?.is_dir()
+        {
+            found.push(Found { path: path.clone(), is_named: true });
+            continue;
+        }
+        found.extend(walk(path).into_iter().map(|path| Found { path, is_named: false }));
+    }
+    let key = |file: &Found| source::absolute(&file.path);
+    found.sort_by_cached_key(|file| (key(file), !file.is_named));
+    Ok(found.into_iter().chain(settings_above(paths)).unique_by(key).collect())
+}
+
+fn walk(folder: &Path) -> Vec<PathBuf> {
+    let is_own = |entry: &DirEntry| !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == OsStr::new(name));
+    let (sender, receiver) = mpsc::channel();
+    WalkBuilder::new(folder).hidden(false).filter_entry(is_own).build_parallel().run(|| {
+        Box::new(|entry| {
+            // What cannot be listed holds nothing that we could check.
+            if let Some(file) = entry.ok().filter(is_candidate) {
+                let _ = sender.send(file.into_path());
+            }
+            WalkState::Continue
+        })
+    });
+    receiver.try_iter().collect()
+}
+
+/// The settings files in the folders that hold `paths`, up to the root of their repository.
+pub fn settings_above(paths: &[PathBuf]) -> Vec<Found> {
+    let current = source::absolute(Path::new(""));
+    let mut visited = HashSet::new();
+    let mut found = Vec::new();
+    for path in paths.iter().map(|path| source::absolute(path)) {
+        let folders = path.ancestors().take_while(|folder| visited.insert(folder.to_path_buf()));
+        for folder in folders.take_while_inclusive(|folder| !folder.join(".git").exists()) {
+            let files =
+                settings::FILE_NAMES.iter().map(|name| folder.join(name)).filter(|file| file.is_file());
+            found.extend(files.map(|file| Found {
+                path: file.strip_prefix(&current).unwrap_or(&file).to_owned(),
+                is_named: true,
+            }));
+        }
+    }
+    found
+}
+
+/// Regular files and links to them. A FIFO would block, and links to folders can loop.
+fn is_candidate(entry: &DirEntry) -> bool {
+    let is_file =
+        entry.file_type().is_some_and(|kind| kind.is_file() || (kind.is_symlink() && entry.path().is_file()));
+    is_file
+        && !BACKUP_ENDINGS
+            .iter()
+            .any(|ending| entry.file_name().as_encoded_bytes().ends_with(ending.as_bytes()))
+        && !crate::atomic::is_leftover(entry.path())
+        && !entry.path().extension().is_some_and(|extension| {
+            QUOTING_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        })
+}

@@ -1,0 +1,189 @@
+//! The files of one run, and their text. It knows no format.
+
+mod discover;
+mod host;
+mod load;
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+use itertools::Itertools;
+
+pub use load::{Unreadable, load};
+
+use crate::source::{self, Encoding, FileId, Source, Sources};
+use discover::Found;
+
+#[derive(Clone)]
+pub struct File {
+    pub id: FileId,
+    /// As the user gave it, and from the root of the file system.
+    pub path: PathBuf,
+    pub absolute: PathBuf,
+    /// Whether it was asked for by itself, so that the run may lack the files around it.
+    pub is_named: bool,
+    is_excluded: bool,
+}
+
+impl File {
+    pub fn folder(&self) -> &Path {
+        self.absolute.parent().unwrap_or(&self.absolute)
+    }
+}
+
+#[derive(Default)]
+pub struct Workspace {
+    pub sources: Sources,
+    /// In the order of their ids.
+    files: Vec<File>,
+    by_path: BTreeMap<PathBuf, FileId>,
+    by_name: HashMap<OsString, Vec<FileId>>,
+    /// The linted folders. No file outside them is read because another names it.
+    roots: Vec<PathBuf>,
+    /// Files within the roots that the walk left out, as an ignored `.env`, and that a file has named.
+    referenced: Mutex<Vec<File>>,
+    /// Text that is not, or not yet, on the disk.
+    unsaved: HashMap<FileId, Source>,
+}
+
+const POISONED: &str = "no thread panics while it holds the list";
+
+impl Workspace {
+    /// The files at and below `paths`, and the settings files above them.
+    pub fn open(paths: &[PathBuf], adds_host: bool) -> Result<Self> {
+        let mut workspace = Self::default();
+        discover::find(paths)?.into_iter().for_each(|found| _ = workspace.add(found));
+        for path in paths.iter().filter(|path| *path != Path::new(discover::STANDARD_INPUT)) {
+            let absolute = source::absolute(path);
+            workspace.roots.extend(absolute.ancestors().nth(usize::from(!path.is_dir())).map(Path::to_owned));
+        }
+        if adds_host {
+            workspace.add_text(host::NAME.into(), host::describe()?, Encoding::Utf8);
+        }
+        Ok(workspace)
+    }
+
+    /// Files that exist only in memory, as names and texts.
+    pub fn of_texts(texts: impl IntoIterator<Item = (PathBuf, String)>) -> Self {
+        let mut workspace = Self::default();
+        texts.into_iter().for_each(|(path, text)| workspace.add_text(path, text, Encoding::Utf8));
+        workspace
+    }
+
+    /// A file that is loaded already, as the first, and the settings files above it.
+    pub fn around(source: Source) -> Self {
+        let mut workspace = Self::default();
+        let above = discover::settings_above(std::slice::from_ref(&source.path));
+        workspace.add_text(source.path, source.text, source.encoding);
+        above.into_iter().for_each(|found| _ = workspace.add(found));
+        workspace
+    }
+
+    fn add(&mut self, Found { path, is_named }: Found) -> FileId {
+        let (id, absolute) = (FileId(self.files.len() as u32), source::absolute(&path));
+        self.by_path.insert(absolute.clone(), id);
+        self.by_name.entry(absolute.file_name().unwrap_or_default().to_owned()).or_default().push(id);
+        self.files.push(File { id, path, absolute, is_named, is_excluded: false });
+        id
+    }
+
+    fn add_text(&mut self, path: PathBuf, text: String, encoding: Encoding) {
+        let id = self.add(Found { path: path.clone(), is_named: true });
+        self.unsaved.insert(id, Source::new(id, path, text, encoding));
+    }
+
+    /// Leaves out the files that `is_excluded` holds, unless they are named.
+    pub fn exclude(&mut self, is_excluded: impl Fn(&Path) -> bool) {
+        self.files.iter_mut().for_each(|file| file.is_excluded = !file.is_named && is_excluded(&file.path));
+    }
+
+    /// The same files, some with other text. Standard input, which can be read only once, keeps its own.
+    pub fn with_texts(mut self, texts: BTreeMap<FileId, String>) -> Self {
+        let streams = self
+            .files
+            .iter()
+            .filter_map(|file| self.sources.get(file.id))
+            .filter(|source| source.is_stream());
+        let changed = texts.into_iter().filter_map(|(id, text)| Some(self.load(id).ok()?.with_text(text)));
+        let unsaved = streams.map(|stream| (*stream).clone()).chain(changed).collect_vec();
+        self.unsaved.extend(unsaved.into_iter().map(|source| (source.id, source)));
+        Self { sources: Sources::default(), ..self }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &File> + Clone {
+        self.files.iter().filter(|file| !file.is_excluded)
+    }
+
+    pub fn file(&self, id: FileId) -> File {
+        let index = id.0 as usize;
+        let referenced = || self.referenced.lock().expect(POISONED)[index - self.files.len()].clone();
+        self.files.get(index).cloned().unwrap_or_else(referenced)
+    }
+
+    pub fn load(&self, id: FileId) -> Result<Arc<Source>, Unreadable> {
+        if let Some(source) = self.sources.get(id) {
+            return Ok(source);
+        }
+        let source = match self.unsaved.get(&id) {
+            Some(source) => source.clone(),
+            None => load(id, &self.file(id).path)?,
+        };
+        Ok(self.sources.keep(source))
+    }
+
+    /// The linted folder that holds a path, or else the path itself.
+    pub fn root_of<'a>(&'a self, path: &'a Path) -> &'a Path {
+        let holding = self.roots.iter().filter(|root| path.starts_with(root));
+        holding.min_by_key(|root| root.as_os_str().len()).map_or(path, PathBuf::as_path)
+    }
+
+    /// Whether a path is a regular file within the linted folders, wherever its links lead.
+    fn is_inside(&self, path: &Path) -> bool {
+        let is_below = |real: PathBuf| {
+            real.is_file()
+                && self.roots.iter().any(|root| root.canonicalize().is_ok_and(|root| real.starts_with(root)))
+        };
+        self.roots.iter().any(|root| path.starts_with(root)) && path.canonicalize().is_ok_and(is_below)
+    }
+
+    fn may_follow(&self, id: &FileId) -> bool {
+        let file = &self.files[id.0 as usize];
+        !file.is_excluded && (file.is_named || !file.absolute.is_symlink() || self.is_inside(&file.absolute))
+    }
+
+    /// The file at an absolute path that another file names.
+    pub fn find(&self, path: &Path) -> Option<FileId> {
+        let path = source::normalised(path);
+        if let Some(id) = self.by_path.get(&path) {
+            return Some(*id).filter(|id| self.may_follow(id));
+        }
+        if !self.is_inside(&path) {
+            return None;
+        }
+        let mut referenced = self.referenced.lock().expect(POISONED);
+        let index = referenced.iter().position(|file| file.absolute == path).unwrap_or(referenced.len());
+        let id = FileId((self.files.len() + index) as u32);
+        if index == referenced.len() {
+            let shown = path.strip_prefix(source::absolute(Path::new(""))).unwrap_or(&path).to_owned();
+            referenced.push(File { id, path: shown, absolute: path, is_named: false, is_excluded: false });
+        }
+        Some(id)
+    }
+
+    /// The files that have this name, in any folder.
+    pub fn named(&self, name: &OsStr) -> impl Iterator<Item = &File> {
+        let ids = self.by_name.get(name).into_iter().flatten().filter(|id| self.may_follow(id));
+        ids.map(|id| &self.files[id.0 as usize])
+    }
+
+    /// The files at any depth below an absolute path, in the order of their paths.
+    pub fn below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a File> {
+        let after =
+            self.by_path.range(folder.to_owned()..).take_while(move |(path, _)| path.starts_with(folder));
+        let ids = after.filter(move |(path, id)| *path != folder && self.may_follow(id));
+        ids.map(|(_, id)| &self.files[id.0 as usize])
+    }
+}
