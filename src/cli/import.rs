@@ -49,6 +49,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         name: arguments.name.map(|name| name.0),
         version: arguments.kubernetes.map(|version| version.0),
         cni: arguments.cni,
+        may_assume: false,
     };
     let Imported { spec, remarks } = import::import(&project, &given)?;
     output::print(&spec.text)?;

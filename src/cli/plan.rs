@@ -9,18 +9,24 @@ use super::spec_file::SpecFile;
 use super::{Verdict, output};
 use crate::atomic::Staged;
 use crate::finding::Severity;
+use crate::import::{self, Fate, Given};
+use crate::lint::{self, Outcome, Project};
 use crate::model::Model;
 use crate::overview::{self, Overview};
-use crate::report;
+use crate::report::{self, printable};
+use crate::workspace::Workspace;
+use crate::{plan, spec};
 
-/// Show a spec's address plan, certificate names and firewall openings
+/// Show the address plan, certificate names and firewall openings of a spec or a repository
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   kubeplumb plan
   kubeplumb plan prod.yaml --html prod.html
+  kubeplumb plan infra/
 
-A spec with lint errors, such as overlapping ranges, is still shown, and gives exit status 1.")]
+Given a folder, or where there is no cluster.yaml, it shows what the files there amount to.
+A cluster with lint errors, such as overlapping ranges, is still shown, and gives exit status 1.")]
 pub struct Arguments {
     #[command(flatten)]
     spec: SpecFile,
@@ -31,24 +37,64 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
     let target = arguments.html.as_deref().map(|path| page_target(path, &arguments.spec.path)).transpose()?;
-    arguments.spec.with_plan(|plan, outcome| {
-        let model = Model::new(outcome.project.readings().map(|reading| &reading.claims).collect());
-        let overview = Overview::new(plan, &model);
+    let show = |overviews: &[(String, Overview)], outcome: &Outcome| {
         if let Some(target) = &target {
-            let page = overview::page(&overview, outcome)?;
-            Staged::new(target, page.as_bytes(), false)
+            let [(_, overview)] = overviews else { bail!("a page shows one cluster; name that one's files") };
+            Staged::new(target, overview::page(overview, outcome)?.as_bytes(), false)
                 .and_then(Staged::commit)
                 .with_context(|| format!("cannot write {}", target.display()))?;
         }
+        let text: String = overviews
+            .iter()
+            .map(|(preface, overview)| printable(preface) + &overview::text(overview))
+            .collect();
         output::print(&format!(
-            "{}{}{}\n",
-            overview::text(&overview),
+            "{text}{}{}\n",
             report::human(outcome, output::is_coloured()),
             report::summary(outcome)
         ))?;
         arguments.html.iter().for_each(|path| output::tell(&format!("Wrote {}.", path.display())));
         Ok(if outcome.reaches(Severity::Error) { Verdict::Failed } else { Verdict::Passed })
+    };
+    let path = &arguments.spec.path;
+    if path.is_dir() || (path == Path::new("cluster.yaml") && !path.exists()) {
+        return of_repository(if path.is_dir() { path } else { Path::new(".") }, show);
+    }
+    arguments.spec.with_plan(|plan, outcome| {
+        let model = Model::new(outcome.project.readings().map(|reading| &reading.claims).collect());
+        show(&[(String::new(), Overview::new(plan, &model))], outcome)
     })
+}
+
+/// Shows the spec that each cluster's files amount to, with the findings of the files themselves.
+fn of_repository(
+    folder: &Path,
+    show: impl Fn(&[(String, Overview)], &Outcome) -> Result<Verdict>,
+) -> Result<Verdict> {
+    let project = Project::read_with_documents(Workspace::open(&[folder.to_owned()], false)?)?;
+    let given = Given { name: None, version: None, cni: None, may_assume: true };
+    let mut overviews = Vec::new();
+    for cluster in lint::group(&project).iter().filter(|cluster| cluster.is_defined()) {
+        let mut preface = format!("From {}:\n", cluster.title());
+        let spec = match cluster.readings[0] {
+            own if own.is_spec() => (*own.source).clone(),
+            _ => {
+                let imported = import::import_cluster(&project, cluster, &given, Default::default())?;
+                let assumed = imported.remarks.iter().filter(|remark| remark.fate == Fate::Assumed);
+                assumed.for_each(|remark| preface += &format!("  assumed: {}\n", remark.what));
+                imported.spec
+            }
+        };
+        let Ok(loaded) = spec::load(&spec) else { continue };
+        let (plan, claims) = plan::plan(&loaded);
+        overviews.push((preface + "\n", Overview::new(&plan, &Model::new(vec![&claims]))));
+    }
+    if overviews.is_empty() {
+        bail!(
+            "there is no cluster.yaml here, and no other file defines a cluster; name a spec, or write one with `kubeplumb init`"
+        );
+    }
+    show(&overviews, &lint::check(project))
 }
 
 /// The file to replace, past any links. `plan --html prod.yaml` is an easy slip, and must cost no spec.

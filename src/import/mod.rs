@@ -32,6 +32,8 @@ pub struct Given {
     pub name: Option<String>,
     pub version: Option<Version>,
     pub cni: Option<CniChoice>,
+    /// Whether a version or a CNI that nobody gives may be assumed, as it may for a mere look at the plan.
+    pub may_assume: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
@@ -80,6 +82,15 @@ pub fn import(project: &Project, given: &Given) -> Result<Imported> {
     {
         remarks.add(Fate::NotCarried, file.source.first_line(), "this file, which may be another cluster's");
     }
+    import_cluster(project, cluster, given, remarks)
+}
+
+pub fn import_cluster(
+    project: &Project,
+    cluster: &Cluster,
+    given: &Given,
+    mut remarks: Remarks,
+) -> Result<Imported> {
     let spec = cluster.with_model(|model| write(project, cluster, model, given, &mut remarks))?;
     let remarks = remarks.0.into_iter().sorted_by_key(|remark| (remark.fate, remark.at));
     Ok(Imported { spec, remarks: remarks.unique_by(|remark| (remark.at, remark.what.clone())).collect() })

@@ -8,10 +8,11 @@ use super::nodes::Member;
 use super::originals::{Kind, Originals};
 use super::{Fate, Given, Remarks, cni, surroundings};
 use crate::claims::{ClusterConfig, ProxyMode, Role};
-use crate::model::Model;
+use crate::model::{Allocator, Model};
 use crate::releases::cni::CniKind;
 use crate::releases::kubernetes::{self, DEFAULT_API_PORT};
 use crate::spec::{ClusterName, CniChoice, Url};
+use crate::starter;
 use crate::tree::Field;
 use crate::values::{DnsName, FromText, HasFamily, Ranges, Version};
 
@@ -23,19 +24,7 @@ pub fn keys(
     remarks: &mut Remarks,
 ) -> Result<Json> {
     let config = model.config().context("found no cluster to import")?;
-    let stated =
-        model.version.as_ref().map(|version| version.value).filter(|version| version.patch.is_some());
-    let (version, choice) =
-        match (given.version.or(stated), given.cni.or_else(|| cni::detect(model, originals))) {
-            (Some(version), Some(choice)) => (version, choice),
-            (None, None) => bail!(
-                "the files give no exact Kubernetes version and no single CNI; add --kubernetes and --cni"
-            ),
-            (None, _) => bail!(
-                "the files give no exact Kubernetes version; add --kubernetes, as `kubeadm version` prints it"
-            ),
-            (_, None) => bail!("the files give no single CNI; add --cni flannel, calico, cilium or none"),
-        };
+    let (version, choice) = version_and_cni(model, originals, given, remarks)?;
     let name =
         given.name.as_deref().or(config.name.as_deref()).filter(|name| ClusterName::read(name).is_ok());
     let mut spec = json!({
@@ -63,6 +52,44 @@ pub fn keys(
         spec["imageMirror"] = mirror.into();
     }
     Ok(spec)
+}
+
+fn version_and_cni(
+    model: &Model,
+    originals: &Originals,
+    given: &Given,
+    remarks: &mut Remarks,
+) -> Result<(Version, CniChoice)> {
+    let stated = model.version.as_ref().map(|version| version.value);
+    let version = given.version.or(stated.filter(|version| version.patch.is_some()));
+    match (version, given.cni.or_else(|| cni::detect(model, originals))) {
+        (Some(version), Some(choice)) => Ok((version, choice)),
+        (_, choice) if given.may_assume => {
+            if choice.is_none() {
+                remarks.add(Fate::Assumed, None, "no CNI, as the files give no single one");
+            }
+            let choice = choice.unwrap_or(CniChoice::Own);
+            let nearest = stated.map_or_else(
+                || starter::default_version(choice),
+                |minor| Version { patch: Some(0), ..minor },
+            );
+            if version.is_none() {
+                remarks.add(
+                    Fate::Assumed,
+                    None,
+                    format!("Kubernetes {nearest}, as the files give no exact version"),
+                );
+            }
+            Ok((version.unwrap_or(nearest), choice))
+        }
+        (None, None) => {
+            bail!("the files give no exact Kubernetes version and no single CNI; add --kubernetes and --cni")
+        }
+        (None, _) => bail!(
+            "the files give no exact Kubernetes version; add --kubernetes, as `kubeadm version` prints it"
+        ),
+        (_, None) => bail!("the files give no single CNI; add --cni flannel, calico, cilium or none"),
+    }
 }
 
 fn kubernetes_keys(
@@ -122,8 +149,16 @@ fn network(
     remarks: &mut Remarks,
 ) -> Json {
     let mut keys = json!({});
-    let of_cni =
-        || Ranges::new(model.pools.iter().map(|pool| pool.range.value).unique_by(|range| range.family()));
+    let of_cni = || {
+        Ranges::new(
+            model
+                .pools
+                .iter()
+                .filter(|pool| pool.allocator != Allocator::Conf)
+                .map(|pool| pool.range.value)
+                .unique_by(|range| range.family()),
+        )
+    };
     let stated = config.pod_subnet.value().or(model.pods.value()).cloned();
     let pods = stated.or_else(|| {
         of_cni().inspect(|pods| {

@@ -74,15 +74,18 @@ fn take_unused_installs<'a>(cluster: &mut Cluster<'a>) -> Vec<Unit<'a>> {
     let applies = |unit: &Unit| !unit.setup.is_evidence && unit.readings.iter().any(is_applied);
     let is_applied_with_init =
         cluster.units.first().is_some_and(|first| first.definition().is_some() && applies(first));
-    if !cluster.units.iter().any(applies) {
-        return Vec::new();
-    }
+    // A script that stands apart from `kubeadm init` speaks only for its own CNI, as another may be on offer.
+    let applying = cluster.units.iter().filter(|unit| applies(unit)).flat_map(|unit| &unit.readings);
+    let applied: Vec<_> =
+        applying.filter(|reading| is_applied(reading)).map(|reading| reading.cni()).collect();
     let is_unused = |unit: &Unit| {
         unit.definition().is_none()
             && !unit.is_spec()
             && !unit.setup.is_evidence
-            && unit.readings.iter().any(|reading| is_install(reading))
-            && (is_applied_with_init || !applies(unit))
+            && unit.readings.iter().any(|reading| {
+                is_install(reading)
+                    && (is_applied_with_init || (!applies(unit) && applied.contains(&reading.cni())))
+            })
     };
     let unused: Vec<Unit> = cluster.units.extract_if(.., |unit| is_unused(unit)).collect();
     // The copy that lies beside it may be applied by hand afterwards.
