@@ -1,12 +1,16 @@
 //! What one file says about a cluster, each statement with its place.
 
 mod cni;
+mod cni_text;
 mod component_setting;
 mod dns;
 mod hosts;
 mod kubeadm;
+mod kubeadm_text;
 mod peers;
 mod setting;
+mod spec;
+mod text;
 mod tls;
 mod windows;
 mod workload;
@@ -16,19 +20,23 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 pub use cni::*;
+pub use cni_text::*;
 pub use component_setting::{ComponentSetting, SettingName};
 pub use dns::*;
 pub use hosts::*;
 pub use kubeadm::*;
+pub use kubeadm_text::*;
 pub use peers::*;
 pub use setting::{Claim, Setting};
+pub use spec::*;
+pub use text::*;
 pub use tls::*;
 pub use windows::*;
 pub use workload::*;
 
 use crate::finding::{Finding, Origin};
 use crate::source::{FileId, Span};
-use crate::values::{DnsName, Ranges, Version};
+use crate::values::{DnsName, Endpoint, Ranges, Version};
 
 /// How a statement relates to the cluster.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,6 +56,22 @@ pub struct Claims {
     /// The real file that gives the document.
     pub file: Option<FileId>,
     pub defects: Vec<(Defect, Finding)>,
+    pub specs: Vec<SpecOutline>,
+    /// The names of files that stand beside several clusters, and belong to none.
+    pub unpaired_files: Vec<Claim<String>>,
+
+    pub saved_texts: Vec<SavedText>,
+    pub syntax_faults: Vec<SyntaxFault>,
+    pub refused_values: Vec<RefusedValue>,
+    pub lookalike_flags: Vec<LookalikeFlag>,
+
+    pub kubeadm_files: Vec<KubeadmFile>,
+    pub kubeadm_documents: Vec<KubeadmDocument>,
+    pub kindless_documents: Vec<KindlessDocument>,
+    pub kubeadm_flags: Vec<KubeadmFlags>,
+    /// Control-plane endpoints, before any port is added.
+    pub written_endpoints: Vec<Claim<Endpoint>>,
+    pub unusable_sans: Vec<UnusableSan>,
 
     pub clusters: Vec<ClusterConfig>,
     /// Controller managers that run without `--allocate-node-cidrs`.
@@ -102,6 +126,11 @@ pub struct Claims {
     pub dns_zones: Vec<DnsName>,
 
     pub cni_releases: Vec<Claim<CniVersion>>,
+    pub cni_documents: Vec<CniDocument>,
+    pub calico_modes: Vec<CalicoModes>,
+    /// Pools that calico-node is given beside `NO_DEFAULT_POOLS`.
+    pub suppressed_pools: Vec<Span>,
+    pub cilium_modes: Vec<CiliumModes>,
     pub helm_values: Vec<HelmValues>,
     pub flannel_nets: Vec<FlannelNet>,
     /// The interface that each flanneld is told to use.
@@ -117,6 +146,7 @@ pub struct Claims {
     pub cni_confs: Vec<CniConf>,
 
     pub windows_scripts: Vec<WindowsScript>,
+    pub unbound_arguments: Vec<UnboundArgument>,
     pub windows_proxies: Vec<WindowsProxy>,
     /// Names given to the HNS network.
     pub hns_names: Vec<ComponentSetting<String>>,
@@ -133,27 +163,10 @@ pub struct Claims {
     pub services: Vec<Service>,
 }
 
-/// A fault in one file, which its reader can see without the others. One rule reports each kind.
+/// Why a spec or a settings file did not load. Such a file has no claims for a rule to judge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Defect {
     Malformed,
-    Encoding,
-    Unpaired,
     InvalidSettings,
-    InvalidValue,
     SpecSchema,
-    SpecDuplicate,
-    SpecImpossible,
-    SpecNoEndpoint,
-    SpecStrayNode,
-    PassThrough,
-    ApiVersion,
-    UnknownKey,
-    WrongType,
-    InvalidSan,
-    InvalidEndpoint,
-    IgnoredCniSetting,
-    InvalidCniSetting,
-    ConfDialect,
-    ScriptBinding,
 }

@@ -57,6 +57,20 @@ pub struct WindowsConf {
     /// The type of a route policy that is spelt for Docker's API.
     pub docker_route: Option<Span>,
     pub provider_address: Option<Claim<IpAddr>>,
+    /// The type of each plugin in its list.
+    pub chain: Vec<Claim<String>>,
+    pub policies: PolicyList,
+    pub additional_args: PolicyList,
+}
+
+/// One of the two keys under which a conf may hold its policies.
+pub struct PolicyList {
+    pub key: &'static str,
+    pub written: Setting<()>,
+    /// The first policy whose values stand beside its type.
+    pub first_flat: Option<Span>,
+    /// The first policy whose values stand under `Settings`.
+    pub first_nested: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,4 +95,21 @@ pub struct WindowsProxy {
     pub source_vip: Setting<IpAddr>,
     /// `WinOverlay` and `WinDSR`, where they are switched off.
     pub disabled_gates: Vec<Claim<String>>,
+}
+
+/// An argument that PowerShell does not bind as it was meant.
+pub struct UnboundArgument {
+    pub word: Claim<String>,
+    pub outcome: Binding,
+}
+
+pub enum Binding {
+    /// It names none of these parameters.
+    NoParameter(&'static [&'static str]),
+    /// It is a prefix of each of these.
+    Ambiguous(Vec<&'static str>),
+    Repeated,
+    NoValue,
+    /// It is a shell's flag or line continuation, and becomes this parameter's value.
+    TakenAsValue(&'static str),
 }

@@ -7,9 +7,9 @@ use anyhow::{Result, anyhow};
 use itertools::Itertools;
 
 use super::{Reading, map_all};
-use crate::claims::{Claims, Defect};
+use crate::claims::{Claims, SyntaxFault};
 use crate::document::{Content, Usage};
-use crate::finding::{Finding, Severity};
+use crate::finding::Severity;
 use crate::limits::Limit;
 use crate::read::{self, FileKind};
 use crate::resolve::{self, Entry, LivePatch};
@@ -263,10 +263,8 @@ impl Stage<'_> {
             };
         }
         if file.is_named && source.text.trim().is_empty() {
-            let finding = Finding::error("this file is empty")
-                .label(source.first_line(), "nothing here")
-                .help("save its content, or name another file");
-            return broken(FileKind::Malformed, vec![(Defect::Malformed, finding)]);
+            let syntax_faults = vec![SyntaxFault::EmptyFile(source.first_line())];
+            return own(FileKind::Malformed, Claims { syntax_faults, ..Claims::default() });
         }
         let is_worth_reading =
             file.is_named || source.text.len() <= PLAIN_TEXT_BYTES || read::looks_ours(&source.text);

@@ -114,7 +114,7 @@ impl Model<'_> {
             _ if settings.iter().any(|setting| setting.claim().is_some()) => {
                 "the definitions do not agree on it"
             }
-            _ => "its value could not be read",
+            _ => "its value could not be read: a template or a cut in the text may hide the key",
         };
         Fact::unknown(name, settings.iter().filter_map(unresolved), why)
     }

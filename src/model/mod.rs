@@ -28,6 +28,7 @@ mod ranges;
 pub mod resolver;
 mod windows;
 mod workloads;
+mod written;
 
 pub use certificates::{API_SERVICE_NAMES, Certainty};
 pub use devices::is_virtual_device;

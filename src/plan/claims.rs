@@ -8,7 +8,7 @@ use crate::claims::{
 };
 use crate::read::{Reader, cni, kubeadm};
 use crate::tree::Field;
-use crate::values::Host;
+use crate::values::{Endpoint, Host};
 
 pub fn of(plan: &Plan) -> Claims {
     let mut reader = Reader::for_trees(true);
@@ -141,6 +141,12 @@ fn declare_network(claims: &mut Claims, settings: &Settings) {
 /// The ways in which the spec says that the API is reached, for hand-written kubeadm files to be held to.
 fn declare_api(claims: &mut Claims, settings: &Settings) {
     let kubernetes = &settings.spec.kubernetes;
+    claims.written_endpoints.extend(
+        kubernetes
+            .endpoint
+            .iter()
+            .map(|endpoint| Claim::new(Endpoint::clone(endpoint), settings.origin("kubernetes.endpoint"))),
+    );
     claims.virtual_ips.extend(placed(
         kubernetes.virtual_ip.iter().map(|address| address.0),
         settings.root.at("kubernetes.virtualIP"),

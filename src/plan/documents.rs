@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::Value as Json;
 
-use crate::claims::{Claim, Defect};
-use crate::finding::{Finding, Origin};
+use crate::claims::{Claim, ConflictKind, MergeConflict};
+use crate::finding::Origin;
 use crate::read::origin;
 use crate::releases::kubernetes::KubeadmApi;
 use crate::source::Span;
@@ -85,23 +85,23 @@ pub fn to_list_form(flags: &mut Node) {
 
 pub struct Merger {
     api: KubeadmApi,
-    findings: Vec<Finding>,
-    /// A pass-through for every node is merged many times, and reported once.
-    reported: HashSet<Span>,
+    conflicts: Vec<MergeConflict>,
+    /// A pass-through for every node is merged many times, and recorded once.
+    recorded: HashSet<Span>,
 }
 
 impl Merger {
     pub fn new(api: KubeadmApi) -> Self {
-        Self { api, findings: Vec::new(), reported: HashSet::new() }
+        Self { api, conflicts: Vec::new(), recorded: HashSet::new() }
     }
 
-    pub fn into_defects(self) -> impl Iterator<Item = (Defect, Finding)> {
-        self.findings.into_iter().map(|finding| (Defect::PassThrough, finding))
+    pub fn into_conflicts(self) -> Vec<MergeConflict> {
+        self.conflicts
     }
 
-    fn report(&mut self, finding: Finding) {
-        if finding.labels.first().is_none_or(|label| self.reported.insert(label.span)) {
-            self.findings.push(finding);
+    fn record(&mut self, at: Span, kind: ConflictKind) {
+        if self.recorded.insert(at) {
+            self.conflicts.push(MergeConflict { at, kind });
         }
     }
 
@@ -111,11 +111,7 @@ impl Merger {
         document.merge(passed, "", &mut clashes);
         for Clash { path, typed, passed } in clashes {
             let value = typed.text().map_or_else(|| typed.to_json().to_string(), str::to_owned);
-            let finding = Finding::error(format!("the pass-through changes {path}, which the spec decides"))
-                .label(passed, "this would change one file only")
-                .label(origin(&typed), format!("this makes it {value}"))
-                .help("remove it from the pass-through, and change the typed key instead");
-            self.report(finding);
+            self.record(passed, ConflictKind::Typed { path, value: Claim::new(value, origin(&typed)) });
         }
     }
 
@@ -144,14 +140,8 @@ impl Merger {
             };
             let key = name.text().unwrap_or_default();
             if let Some(earlier) = map.entry(key) {
-                let finding =
-                    Finding::error(format!("kubeadm {} cannot give the flag {key} twice", self.api));
-                self.report(
-                    finding
-                        .label(name.span, "again")
-                        .label(earlier.key_span, "first given here")
-                        .help("join the values with commas"),
-                );
+                let earlier = Claim::new(key.to_owned(), earlier.key_span);
+                self.record(name.span, ConflictKind::RepeatedFlag { earlier, api: self.api });
             }
             *map.child_mut(key, name.span) = value.clone();
         }
@@ -163,11 +153,7 @@ impl Merger {
         let secrets =
             tokens.chain(["certificateKey", "discovery.tlsBootstrapToken"].map(|path| passed.at(path)));
         for secret in secrets.filter_map(Field::node) {
-            let finding = Finding::error("a pass-through holds a secret, and no rendered file may")
-                .label(secret.span, "a secret");
-            self.report(
-                finding.help("remove it: `kubeadm init` makes one, and join.sh asks for it at run time"),
-            );
+            self.record(secret.span, ConflictKind::Secret);
         }
     }
 }

@@ -4,13 +4,13 @@
 //! and the ordinary readers turn them into claims, so lint sees exactly what render writes.
 
 mod calico;
-mod checks;
 mod cilium;
 mod claims;
 mod cni;
 mod documents;
 mod flannel;
 mod kubeadm;
+mod outline;
 mod proxy;
 mod sans;
 mod settings;
@@ -51,7 +51,7 @@ pub struct NodePlan {
     pub windows: Option<WindowsPlan>,
 }
 
-/// The plan, and what the spec claims. Whatever is wrong with the spec is among the claims.
+/// The plan, and what the spec claims.
 pub fn plan(loaded: &Loaded) -> (Plan<'_>, Claims) {
     let settings = Settings::new(loaded);
     let mut merger = Merger::new(settings.api);
@@ -72,8 +72,8 @@ pub fn plan(loaded: &Loaded) -> (Plan<'_>, Claims) {
     let nodes = settings.machines.iter().map(plan_node).collect();
     let plan = Plan { no_proxy: proxy::no_proxy(&settings), settings, sans, kubeadm, cni, nodes };
     let mut claims = claims::of(&plan);
-    claims.defects.extend(merger.into_defects());
-    claims.defects.extend(checks::of(&plan));
+    claims.specs.push(outline::of(&plan, merger.into_conflicts()));
+    claims.saved_texts.push(loaded.saved);
     (plan, claims)
 }
 

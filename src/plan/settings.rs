@@ -67,7 +67,7 @@ pub fn origin(field: Field, fallback: Span) -> Origin {
 }
 
 impl<'a> Settings<'a> {
-    pub fn new(Loaded { spec, root }: &'a Loaded) -> Self {
+    pub fn new(Loaded { spec, root, .. }: &'a Loaded) -> Self {
         let at = |path| origin(root.at(path), root.span);
         let ranges = |given: Option<Vec<IpNet>>, default, path| {
             let ranges = given.and_then(Ranges::new).or_else(|| Ranges::from_text(default).ok());

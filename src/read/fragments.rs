@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::cni::calico;
 use super::{Reader, objects};
+use crate::claims::KubeadmKind;
 use crate::tree::{Node, Value};
 
 const CLUSTER_KEYS: [&str; 11] = [
@@ -39,7 +40,7 @@ pub fn complete(root: &Node) -> Cow<'_, Node> {
     if let Some((kind, place)) = kind.zip(root.field().place()) {
         root.to_mut().put("kind", Node::from_json(kind, place));
     }
-    if super::kubeadm::Kind::of(&root).is_some() {
+    if KubeadmKind::of(&root).is_some() {
         root.to_mut().mark.open = true;
     }
     root

@@ -15,7 +15,6 @@ mod pasted;
 mod reader;
 mod structured;
 mod tls;
-mod typo;
 mod workload;
 
 use std::collections::BTreeSet;
@@ -23,8 +22,7 @@ use std::collections::BTreeSet;
 pub use environment::assignments;
 pub use named_values::NamedValues;
 pub use reader::{Reader, origin};
-pub use structured::{duplicate_finding, line_at, looks_ours, syntax_finding};
-pub use typo::rename;
+pub use structured::{line_at, looks_ours};
 
 use crate::claims::Claims;
 use crate::document::{Content, Document};

@@ -7,12 +7,12 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 
 use super::FileKind;
-use crate::claims::{Claim, Claims, Defect, Setting};
+use crate::claims::{Claim, Claims, Consumer, RefusedValue, SavedText, Setting, TextReader};
 use crate::document::Usage;
-use crate::finding::{Finding, Origin};
+use crate::finding::Origin;
 use crate::limits::Limit;
-use crate::source::{Encoding, FileId, Sources, Span};
-use crate::tree::{Field, Node};
+use crate::source::{Encoding, Excerpt, FileId, Sources, Span};
+use crate::tree::{Field, Node, Value};
 use crate::values::{self, FromText};
 
 pub struct Reader<'a> {
@@ -63,8 +63,14 @@ impl<'a> Reader<'a> {
         self.kinds.insert(kind);
     }
 
-    pub fn defect(&mut self, kind: Defect, finding: Finding) {
-        self.claims.defects.push((kind, finding));
+    /// Records how the document is saved, if it is a whole file.
+    pub(super) fn saved_for(&mut self, reader: TextReader, at: Span, whole: Span) {
+        let Some(encoding) = self.encoding.filter(|_| self.depth == 0) else { return };
+        let text = self.sources.text(whole);
+        let excerpt = Excerpt::verbatim(&text, whole.file, whole.start as usize);
+        let non_ascii =
+            excerpt.text.lines().find(|line| !line.is_ascii()).map(|line| excerpt.span_of(line.trim()));
+        self.claims.saved_texts.push(SavedText { reader, encoding, at, non_ascii });
     }
 
     pub(super) fn file_name(&self) -> &'a str {
@@ -75,6 +81,16 @@ impl<'a> Reader<'a> {
         let has_bare_word =
             || text.split([':', '/', ',']).any(crate::syntax::is_name) && !text.contains("k8s.io/");
         !self.is_planned && (values::is_placeholder(text) || (self.is_template && has_bare_word()))
+    }
+
+    /// Makes each placeholder in the tree an unknown value.
+    pub(super) fn hide_placeholders(&self, node: &mut Node) {
+        match &mut node.value {
+            Value::Scalar(text, _) if self.is_placeholder(text) => {
+                node.value = Value::Unknown(std::mem::take(text))
+            }
+            _ => node.children_mut().for_each(|child| self.hide_placeholders(child)),
+        }
     }
 
     /// Parses a value, or the items of a list joined by commas. A failure comes with its place.
@@ -115,17 +131,17 @@ impl<'a> Reader<'a> {
     pub(super) fn checked<T>(
         &mut self,
         field: Field,
-        kind: Defect,
+        consumer: Consumer,
         parse: impl Fn(&str) -> Result<T, String>,
     ) -> Setting<T> {
-        self.parse(field, parse).unwrap_or_else(|failure| {
-            self.defect(kind, Finding::error(&failure.value).label(&failure, "cannot be read"));
+        self.parse(field, parse).unwrap_or_else(|reason| {
+            self.claims.refused_values.push(RefusedValue { consumer, reason });
             Setting::Unknown
         })
     }
 
     pub(super) fn setting<T: FromText>(&mut self, field: Field) -> Setting<T> {
-        self.checked(field, Defect::InvalidValue, T::read)
+        self.checked(field, Consumer::General, T::read)
     }
 
     pub(super) fn claim<T: FromText>(&mut self, field: Field) -> Option<Claim<T>> {

@@ -1,15 +1,13 @@
-//! YAML and JSON: reports what does not parse, and hands each document to the reader of its kind.
+//! YAML and JSON: records what does not parse, and hands each document to the reader of its kind.
 
 use std::borrow::Cow;
 
 use super::{FileKind, Reader, cni, fragments, kubeadm, objects};
-use crate::claims::Defect;
+use crate::claims::SyntaxFault;
 use crate::document::TELLING_KEYS;
-use crate::finding::{Finding, Severity};
 use crate::source::{Excerpt, GAP, Span};
 use crate::syntax::yaml::{self, Parsed, Part, Yaml};
 use crate::tree::{Field, Node};
-use crate::values::lookalike;
 
 /// API groups whose documents are ours, so that a syntax error in one is a finding.
 const OUR_GROUPS: [&str; 7] = [
@@ -33,32 +31,6 @@ pub fn looks_ours(text: &str) -> bool {
     TELLING_KEYS.iter().any(|key| text.contains(key)) || text.lines().any(is_our_api)
 }
 
-/// The finding for text that does not parse.
-pub fn syntax_finding(format: &str, reason: &str, span: Span, text_there: &str) -> Finding {
-    let finding =
-        Finding::error(format!("this is not valid {format}: {reason}")).label(span, "reading stops here");
-    match lookalike(text_there) {
-        Some(slip) => finding.help(format!("the line holds {slip}; type it again")),
-        None if text_there.trim_start_matches(' ').starts_with('\t') => {
-            finding.help("indent with spaces: YAML allows no tab there")
-        }
-        None if text_there.contains("]:") && !text_there.contains(['"', '\'']) => {
-            finding.help("put the value in quotes: YAML takes `[` for the start of a list")
-        }
-        None if text_there.trim_start().starts_with("```") => {
-            finding.help("remove the lines of the Markdown fence")
-        }
-        None => finding,
-    }
-}
-
-pub fn duplicate_finding((key, first, second): &(String, Span, Span)) -> Finding {
-    Finding::error(format!("the key `{key}` is given twice"))
-        .label(*second, "this value wins")
-        .label(*first, "this one is lost")
-        .help("merge the two")
-}
-
 /// The whole line around an offset.
 pub fn line_at(text: &str, offset: usize) -> &str {
     let offset = text.floor_char_boundary(offset);
@@ -80,7 +52,7 @@ impl Reader<'_> {
             }
         }
         let roots: Vec<&Node> = roots.iter().map(Cow::as_ref).collect();
-        kubeadm::read_file(self, &roots, comment_only);
+        kubeadm::read_file(self, &roots, yaml.span, comment_only);
         roots.iter().for_each(|root| self.object(root));
         if self.kinds.contains(&FileKind::Kubeadm)
             && yaml.span.file.is_generated()
@@ -100,7 +72,7 @@ impl Reader<'_> {
         }
     }
 
-    /// One document's tree. Its faults are findings if `is_ours` says so of its text.
+    /// One document's tree. Its faults are recorded if `is_ours` says so of its text.
     fn root<'p>(&mut self, part: &'p Part, is_ours: impl Fn(&str) -> bool) -> Option<&'p Node> {
         match &part.parsed {
             Parsed::Empty => return None,
@@ -110,14 +82,14 @@ impl Reader<'_> {
         let text = self.sources.text(part.span);
         match &part.parsed {
             Parsed::Tree(root, duplicates) => {
-                return (!is_ours(&text) || self.report_duplicates(duplicates)).then_some(root);
+                return (!is_ours(&text) || self.record_duplicates(duplicates)).then_some(root);
             }
             _ if !is_ours(&text) => {}
             Parsed::PastLimit(limit) => self.past_limit = Some(*limit),
             Parsed::Invalid { reason, span } => {
                 let format = if text.trim_start().starts_with('{') { "JSON" } else { "YAML" };
                 let line = line_at(&text, span.start.saturating_sub(part.span.start) as usize);
-                self.defect(Defect::Malformed, syntax_finding(format, reason, *span, line));
+                self.invalid(format, reason, *span, line);
                 self.saw(FileKind::Malformed);
             }
             Parsed::Incomplete | Parsed::Empty => {
@@ -128,22 +100,22 @@ impl Reader<'_> {
         None
     }
 
+    fn invalid(&mut self, format: &'static str, reason: &str, at: Span, line: &str) {
+        self.claims.syntax_faults.push(SyntaxFault::Invalid {
+            format,
+            reason: reason.to_owned(),
+            at,
+            line: line.to_owned(),
+        });
+    }
+
     /// Tells whether the document can be read all the same.
-    fn report_duplicates(&mut self, duplicates: &[(String, Span, Span)]) -> bool {
+    fn record_duplicates(&mut self, duplicates: &[(String, Span, Span)]) -> bool {
         let Some((_, first, second)) = duplicates.iter().find(|(key, ..)| key == "apiVersion") else {
-            for duplicate in duplicates {
-                self.defect(
-                    Defect::Malformed,
-                    Finding { severity: Severity::Warning, ..duplicate_finding(duplicate) },
-                );
-            }
+            self.claims.syntax_faults.extend(duplicates.iter().cloned().map(SyntaxFault::DuplicateKey));
             return true;
         };
-        let finding = Finding::error("two documents run together, so the first is lost")
-            .label(*second, "the second begins here")
-            .label(*first, "the first")
-            .help("put a line of `---` between them");
-        self.defect(Defect::Malformed, finding);
+        self.claims.syntax_faults.push(SyntaxFault::RunTogether { first: *first, second: *second });
         self.saw(FileKind::Malformed);
         false
     }
@@ -175,7 +147,7 @@ impl Reader<'_> {
         })?
     }
 
-    /// Reports what YAML allows and Go's JSON decoder does not, such as a trailing comma.
+    /// Records what YAML allows and Go's JSON decoder does not, such as a trailing comma.
     pub(super) fn require_json(&mut self, excerpt: &Excerpt) {
         let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(excerpt.text) else { return };
         let line = excerpt.text.lines().nth(error.line().saturating_sub(1)).unwrap_or(excerpt.text);
@@ -186,10 +158,7 @@ impl Reader<'_> {
         {
             let reason = error.to_string();
             let reason = reason.split(" at line ").next().unwrap_or_default();
-            self.defect(
-                Defect::Malformed,
-                syntax_finding("JSON", reason, excerpt.span_of(line.trim()), line),
-            );
+            self.invalid("JSON", reason, excerpt.span_of(line.trim()), line);
         }
     }
 }

@@ -58,9 +58,7 @@ pub fn read(reader: &mut Reader, kind: &str, root: &Node) {
         || terms.items().any(|term| {
             !term.get("matchFields").is_absent() || !term.get("matchExpressions").items().all(is_amd64_test)
         });
-    let windows_image = images
-        .iter()
-        .find(|image| ["nanoserver", "servercore"].iter().any(|base| image.value.contains(base)));
+    let windows_image = images.iter().find(|image| has_windows_base(&image.value));
     let aliases = pod.get("hostAliases").items().flat_map(|alias| alias.get("hostnames").items());
     let is_aliased = |name: &Claim<String>| aliases.clone().any(|alias| alias.text() == Some(&name.value));
     let is_host_process =
@@ -248,4 +246,14 @@ pub fn read_service(reader: &mut Reader, root: &Node) {
         return;
     }
     reader.claims.services.push(Service { at: name.origin.span, name: name.value, namespace, cluster_ip });
+}
+
+/// Whether an image is one of Microsoft's bases, or its tag names one. A word in its own name shows nothing.
+fn has_windows_base(image: &str) -> bool {
+    let last = image.rsplit('/').next().unwrap_or(image);
+    let tag = last.split_once(':').map_or("", |(_, tag)| tag);
+    let is_base = |base: &&str| tag.contains(base) || image.split(['/', ':', '@']).any(|part| part == *base);
+    ["nanoserver", "servercore"].iter().any(is_base)
+        || tag.contains("ltsc20")
+        || image.strip_prefix("mcr.microsoft.com/windows").is_some_and(|rest| rest.starts_with(['/', ':']))
 }

@@ -8,10 +8,14 @@ mod kubeadm;
 mod rule;
 mod san;
 mod spec;
+mod typo;
 mod windows;
 
-pub use input::{INVALID_SETTINGS, NOTHING_CHECKED, UNREAD, UNUSED_SUPPRESSION};
+pub use input::{
+    INVALID_SETTINGS, NOTHING_CHECKED, UNREAD, UNUSED_SUPPRESSION, duplicate_finding, syntax_finding,
+};
 pub use rule::Rule;
+pub use typo::rename;
 
 use crate::finding::Finding;
 use crate::model::{MissingFact, Model};

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::claims::Defect;
+use crate::claims::Consumer;
 use crate::finding::{Finding, Severity};
 use crate::model::{MissingFact, Model};
 
@@ -24,8 +24,8 @@ pub struct Rule {
 
 pub enum Check {
     Model(fn(&Model, &mut Vec<Finding>) -> Checked),
-    /// Reports what the readers found wrong with single files.
-    Defects(Defect),
+    /// Judges each document by itself, so it lacks no fact, and each finding is about its one place.
+    Local(fn(&Model, &mut Vec<Finding>)),
     /// The lint run reports it, once the other rules have run.
     AfterRules,
 }
@@ -79,6 +79,14 @@ pub const fn script(body: &'static str) -> ExampleFile {
     file("init.sh", body)
 }
 
+/// A finding for each value that `consumer` cannot parse.
+pub fn refused_values(model: &Model, consumer: Consumer) -> impl Iterator<Item = Finding> {
+    model
+        .written()
+        .refused_by(consumer)
+        .map(|reason| Finding::error(&reason.value).label(reason, "cannot be read"))
+}
+
 impl ExampleFile {
     pub fn text(&self) -> String {
         let key = |line: &'static str| line.split(':').next();
@@ -93,9 +101,9 @@ impl Rule {
         let mut findings = Vec::new();
         let checked = match self.check {
             Check::Model(check) => check(model, &mut findings),
-            Check::Defects(kind) => {
-                let defects = model.all(|claims| &claims.defects).filter(|(defect, _)| *defect == kind);
-                findings.extend(defects.map(|(_, finding)| Finding { is_local: true, ..finding.clone() }));
+            Check::Local(check) => {
+                check(model, &mut findings);
+                findings.iter_mut().for_each(|finding| finding.is_local = true);
                 Ok(())
             }
             Check::AfterRules => Ok(()),

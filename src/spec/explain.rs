@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::scalars::FORMATS;
 use super::schema::{allows, choices};
 use crate::finding::Finding;
-use crate::read::rename;
+use crate::rules::rename;
 use crate::tree::{self, Field, Node};
 use crate::values::{closest, lookalike};
 

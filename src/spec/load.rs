@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use super::own_format::{self, OwnFormat, Unloadable};
 use super::types::Spec;
-use crate::claims::Defect;
+use crate::claims::{Defect, SavedText, TextReader};
 use crate::finding::Finding;
 use crate::limits::{self, Limit};
-use crate::source::Source;
-use crate::tree::Node;
+use crate::source::{Source, Span};
+use crate::tree::{Entry, Node};
 
 static FORMAT: LazyLock<OwnFormat<Spec>> = LazyLock::new(|| OwnFormat::new("the spec", Defect::SpecSchema));
 
@@ -16,6 +16,7 @@ pub struct Loaded {
     pub spec: Spec,
     /// The same content, with places.
     pub root: Node,
+    pub saved: SavedText,
 }
 
 pub fn schema() -> &'static serde_json::Value {
@@ -46,7 +47,26 @@ pub fn load(source: &Source) -> Result<Loaded, Unloadable> {
         return Err(Unloadable::Invalid(vec![(Defect::Malformed, finding)]));
     };
     check_sizes(&root).map_err(Unloadable::PastLimit)?;
-    Ok(Loaded { spec: FORMAT.read(&mut root)?, root })
+    let saved = SavedText {
+        reader: TextReader::Kubeplumb,
+        encoding: source.encoding,
+        at: source.first_line(),
+        non_ascii: first_non_ascii(&root),
+    };
+    Ok(Loaded { spec: FORMAT.read(&mut root)?, root, saved })
+}
+
+/// Comments are not in the tree, and reach no rendered file.
+fn first_non_ascii(node: &Node) -> Option<Span> {
+    let in_entry = |entry: &Entry| {
+        if entry.key.is_ascii() { first_non_ascii(&entry.node) } else { Some(entry.key_span) }
+    };
+    match node.text() {
+        Some(text) => (!text.is_ascii()).then_some(node.span),
+        None => {
+            node.items().iter().find_map(first_non_ascii).or_else(|| node.entries().iter().find_map(in_entry))
+        }
+    }
 }
 
 fn check_sizes(root: &Node) -> Result<(), Limit> {

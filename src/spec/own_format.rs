@@ -12,7 +12,8 @@ use super::schema::{self, allows, choices};
 use crate::claims::Defect;
 use crate::finding::Finding;
 use crate::limits::Limit;
-use crate::read::{duplicate_finding, line_at, syntax_finding};
+use crate::read::line_at;
+use crate::rules::{duplicate_finding, syntax_finding};
 use crate::source::{Excerpt, Source};
 use crate::tree::{self, Node, Parser, ScalarKind, SyntaxError, Value};
 

@@ -241,3 +241,43 @@ fn a_fix_that_fails_or_must_wait_holds_up_no_other() {
         assert_eq!(scratch.read("kubeadm.yaml"), after);
     }
 }
+
+#[test]
+fn a_word_in_an_images_name_picks_no_system() {
+    let linux_path = "  volumes: [{name: run, hostPath: {path: /var/run}}]\n";
+    let cases = [
+        ("ops/windows-log-collector:2.1-alpine", linux_path, None),
+        ("ops/windows-log-collector:2.1", "", None),
+        ("ops/servercore-exporter:2.1", "", None),
+        ("ops/collector:2.1", linux_path, Some("linux")),
+        ("ops/collector:2.1-nanoserver", "", Some("windows")),
+        ("mcr.microsoft.com/windows/servercore/iis", "", Some("windows")),
+    ];
+    for (image, volumes, wanted) in cases {
+        let pod = format!(
+            "apiVersion: v1\nkind: Pod\nmetadata: {{name: a}}\nspec:\n  containers: [{{name: a, image: '{image}'}}]\n{volumes}"
+        );
+        let scratch = Scratch::with(&[("pod.yaml", &pod), ("nodes.txt", WINDOWS_NODE)]);
+        scratch.run("lint --fix");
+        let selected = &scratch.documents("pod.yaml")[0]["spec"]["nodeSelector"]["kubernetes.io/os"];
+        assert_eq!(selected.as_str(), wanted, "{image}");
+    }
+}
+
+#[test]
+fn no_kind_or_api_group_is_guessed_against_the_keys() {
+    let networking = "networking: {podSubnet: 10.244.0.0/16}\n";
+    let cases = [
+        ("KubeadmConfiguration", networking, "KubeadmConfiguration"),
+        ("KubeadmConfiguration", "", "KubeadmConfiguration"),
+        ("JoinConfigration", networking, "JoinConfigration"),
+        ("KubeletConfiguration", networking, "KubeletConfiguration"),
+        ("ClusterConfigration", networking, "ClusterConfiguration"),
+    ];
+    for (kind, keys, wanted) in cases {
+        let document = |kind| format!("apiVersion: kubeadm.k8s.io/v1beta4\nkind: {kind}\n{keys}");
+        let scratch = Scratch::with(&[("kubeadm.yaml", &document(kind))]);
+        scratch.run("lint --fix");
+        assert_eq!(scratch.read("kubeadm.yaml"), document(wanted));
+    }
+}

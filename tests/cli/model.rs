@@ -1,5 +1,7 @@
 //! Faults that show only once the model has settled which claims count, and with what standing.
 
+use serde_json::json;
+
 use crate::support::{CLUSTER, MINIMAL, Scratch};
 
 const LAN: &str = "default via 172.28.4.1 dev eth0\n172.28.4.0/24 dev eth0 scope link src 172.28.4.10\n";
@@ -200,4 +202,36 @@ fn a_name_under_the_clusters_own_domain_resolves_from_a_config_map() {
         &[("init.sh", "kubeadm init --service-dns-domain lab.test\n"), ("app.yaml", map)],
         &["warning dns/unresolvable-name"],
     );
+}
+
+fn facts(files: &[(&str, &str)]) -> serde_json::Value {
+    Scratch::with(files).report(".")["clusters"][0]["facts"].clone()
+}
+
+#[test]
+fn a_fact_is_known_with_its_place_or_a_default() {
+    let facts = facts(&[("up.sh", "PODS=10.32.0.0/16\nkubeadm init --pod-network-cidr $PODS\n")]);
+    let places = json!([{"file": "up.sh", "line": 1}]);
+    assert_eq!(facts["pods"], json!({"state": "known", "values": ["10.32.0.0/16"], "places": places}));
+    assert_eq!(facts["services"], json!({"state": "default", "values": ["10.96.0.0/12"], "places": []}));
+}
+
+#[test]
+fn an_unknown_fact_says_where_it_was_lost_and_why() {
+    let facts =
+        facts(&[("up.sh", "set -e\nPODS=$(pick-range)\nkubeadm init --pod-network-cidr \"$PODS\"\n")]);
+    assert_eq!(facts["pods"]["state"], "unknown");
+    assert_eq!(facts["pods"]["places"], json!([{"file": "up.sh", "line": 2}]));
+    assert!(facts["pods"]["why"].as_str().unwrap().contains("output of a command"), "{facts:#}");
+    assert_eq!(facts["nodes"]["why"], "no file gives a node's address");
+}
+
+#[test]
+fn a_fact_in_conflict_gives_every_value_and_place() {
+    let facts =
+        facts(&[("up.sh", "kubeadm init --pod-network-cidr 10.32.0.0/16\n"), ("net-conf.json", FLANNEL)]);
+    let listed = |key: &str| facts["pods"][key].as_array().unwrap().clone();
+    assert_eq!(facts["pods"]["state"], "conflict");
+    assert_eq!(listed("values"), ["10.32.0.0/16", "10.244.0.0/16"]);
+    assert_eq!(listed("places").len(), 2);
 }

@@ -139,3 +139,41 @@ fn an_encoding_that_the_node_refuses_is_reported() {
         [""; 0]
     );
 }
+
+/// The severity and message of each finding about the encoding of one file.
+fn encoding_findings(name: &str, bytes: impl AsRef<[u8]>) -> Vec<String> {
+    let scratch = Scratch::with(&[]);
+    scratch.write(name, bytes);
+    let problems = scratch.problems(".").into_iter().filter(|found| found["rule"] == ENCODING);
+    problems.map(|found| format!("{} {}", found["severity"], found["message"]).replace('"', "")).collect()
+}
+
+#[test]
+fn text_that_kubeadm_cannot_decode_is_reported() {
+    let one = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n";
+    let two = format!("{one}---\napiVersion: kubeadm.k8s.io/v1beta4\nkind: InitConfiguration\n");
+    let kubelet = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n";
+    let cases = [
+        ([one.as_bytes(), b"# caf\xe9\n"].concat(), "error", "not valid UTF-8"),
+        ([kubelet.as_bytes(), b"# \xbc\xaf\xc8\xba\n"].concat(), "error", "not valid UTF-8"),
+        (utf16(one, u16::to_le_bytes), "error", "UTF-16, which kubeadm refuses"),
+        (utf16(one, u16::to_be_bytes), "warning", "UTF-16"),
+        (utf16(one, u16::to_be_bytes)[2..].to_vec(), "error", "without a BOM"),
+        (utf16(&two, u16::to_le_bytes), "error", "only the first document"),
+    ];
+    for (bytes, severity, words) in cases {
+        let found = encoding_findings("kubeadm.yaml", bytes);
+        assert!(matches!(&found[..], [one] if one.starts_with(severity) && one.contains(words)), "{found:?}");
+    }
+    assert_eq!(encoding_findings("kubeadm.yaml", format!("\u{feff}{two}# café\n")), [""; 0]);
+}
+
+#[test]
+fn a_spec_in_a_code_page_renders_and_warns_if_a_value_may_be_garbled() {
+    assert_eq!(encoding_findings("cluster.yaml", [MINIMAL.as_bytes(), b"# caf\xe9\n"].concat()), [""; 0]);
+    let passed = b"passThrough: {cluster: {certificatesDir: /etc/caf\xe9}}\n";
+    let scratch = Scratch::with(&[]);
+    scratch.write("cluster.yaml", [MINIMAL.as_bytes(), passed].concat());
+    assert_eq!(scratch.verdicts("."), [format!("warning {ENCODING}")]);
+    scratch.run("render").exits(0).says("Windows-1252");
+}

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Cluster;
 use super::unit::{Unit, is_one_cluster};
-use crate::claims::{ClusterConfig, Defect};
-use crate::finding::{Finding, listed};
+use crate::claims::{Claim, ClusterConfig};
 use crate::read::FileKind;
 
 /// With more units than this, only those near the cluster's definition are surely its own.
@@ -36,7 +35,9 @@ pub fn group(units: Vec<Unit<'_>>) -> Vec<Cluster<'_>> {
     let has_clusters = !index.clusters.is_empty();
     let alone = |units| {
         let mut cluster = Cluster { is_spare: has_clusters, ..Cluster::of(units) };
-        cluster.notes.defects.extend(unpaired_note(&cluster.units).filter(|_| has_clusters));
+        if has_clusters {
+            cluster.notes.unpaired_files = file_names(&cluster.units);
+        }
         cluster
     };
     index.clusters.into_iter().chain(unpaired.into_values().map(alone)).collect()
@@ -124,14 +125,8 @@ fn neighbour_keys(unit: &Unit, config: &ClusterConfig) -> Vec<(PathBuf, Option<S
     std::iter::once((unit.folder.clone(), None)).chain(by_endpoint).chain(by_file).collect()
 }
 
-fn unpaired_note(units: &[Unit]) -> Option<(Defect, Finding)> {
+fn file_names(units: &[Unit]) -> Vec<Claim<String>> {
     let matters = |unit: &&Unit| unit.readings.iter().any(|reading| reading.read_as() != FileKind::Workload);
-    let first = units.iter().find(matters)?;
-    let names = listed(itertools::Itertools::dedup(
-        units.iter().filter(matters).map(|unit| unit.setup.entry.file_name()),
-    ));
-    let finding = Finding::note(format!("cannot tell which cluster these files belong to: {names}"))
-        .label(first.setup.entry.first_line(), "checked without a cluster")
-        .help("move them into one cluster's folder, or group them under `clusters` in .kubeplumb.yaml");
-    Some((Defect::Unpaired, finding))
+    let entries = units.iter().filter(matters).map(|unit| &unit.setup.entry);
+    entries.map(|entry| Claim::new(entry.file_name().to_owned(), entry.first_line())).collect()
 }

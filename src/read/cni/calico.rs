@@ -3,12 +3,11 @@
 use ipnet::IpNet;
 
 use crate::claims::{
-    CalicoFeature, CalicoForm, CalicoInstall, CalicoPool, Claim, ComponentSetting, Defect, Dial, Setting,
-    SettingName, Transport,
+    CalicoFeature, CalicoForm, CalicoInstall, CalicoModes, CalicoPool, Claim, CniDocument, ComponentSetting,
+    Consumer, Dial, Setting, SettingName, Transport,
 };
-use crate::finding::{Finding, Origin};
+use crate::finding::Origin;
 use crate::read::NamedValues;
-use crate::read::typo::report_near_misses;
 use crate::read::{FileKind, Reader};
 use crate::releases::cni::{CniKind, calico};
 use crate::source::Span;
@@ -25,11 +24,11 @@ pub fn read_installation(reader: &mut Reader, spec: Field, at: Span) {
     }
     let network = spec.get("calicoNetwork");
     let pools = network.get("ipPools");
-    report_misspelt(reader, spec, &["calicoNetwork", "serviceCIDRs"]);
-    report_misspelt(reader, network, &["ipPools", "mtu", "bgp", "windowsDataplane", "linuxDataplane"]);
-    pools.items().for_each(|pool| {
-        report_misspelt(reader, pool, &["cidr", "blockSize", "encapsulation", "natOutgoing"])
-    });
+    let has_branches = reader.has_branches;
+    reader
+        .claims
+        .cni_documents
+        .extend(spec.node().map(|spec| CniDocument::CalicoInstallation { spec: spec.clone(), has_branches }));
     if let Field::Absent(place) = pools {
         let transport = Setting::Omitted(place).or_default(Transport::Ipip, OPERATOR);
         let (range, block) = (Setting::Omitted(place), Setting::Omitted(place));
@@ -40,14 +39,12 @@ pub fn read_installation(reader: &mut Reader, spec: Field, at: Span) {
         let default =
             range.value().map_or(Family::V4, HasFamily::family).pick(Transport::Ipip, Transport::Routed);
         let transport = reader
-            .checked(pool.get("encapsulation"), Defect::InvalidCniSetting, encapsulation)
+            .checked(pool.get("encapsulation"), Consumer::Cni, encapsulation)
             .or_default(default, OPERATOR);
         let block = reader.setting(pool.get("blockSize"));
         reader.claims.calico_pools.push(CalicoPool { form: CalicoForm::Operator, range, block, transport });
     }
     let detection = network.get("nodeAddressAutodetectionV4");
-    report_second_method(reader, detection);
-    report_second_method(reader, network.get("nodeAddressAutodetectionV6"));
     let install = CalicoInstall {
         at,
         form: CalicoForm::Operator,
@@ -68,10 +65,6 @@ pub fn read_installation(reader: &mut Reader, spec: Field, at: Span) {
     reader.claims.calico_installs.push(install);
     super::read_mtu(reader, CniKind::Calico, network.get("mtu"));
     feature(reader, network.get("linuxDataplane"), "BPF", CalicoFeature::Ebpf);
-}
-
-fn report_misspelt(reader: &mut Reader, map: Field, known: &[&str]) {
-    report_near_misses(reader, map, known, "Calico has no key");
 }
 
 fn encapsulation(text: &str) -> Result<Transport, String> {
@@ -98,23 +91,6 @@ fn serves_pods(pool: Field) -> bool {
 pub fn feature(reader: &mut Reader, field: Field, when: &str, feature: CalicoFeature) {
     let node = field.node().filter(|node| node.text() == Some(when));
     reader.claims.calico_features.extend(node.map(|node| Claim::new(feature, node.span)));
-}
-
-fn report_second_method(reader: &mut Reader, detection: Field) {
-    let is_set =
-        |node: &Node| node.text().map_or(!node.items().is_empty(), |text| !["", "false"].contains(&text));
-    let mut methods = detection.entries().iter().filter(|entry| !entry.node.is_null() && is_set(&entry.node));
-    let Some((first, second)) = methods.next().zip(methods.next()).filter(|_| !reader.has_branches) else {
-        return;
-    };
-    let finding = Finding::error(format!(
-        "Calico's operator takes one way to detect an address, not {} and {}",
-        first.key, second.key
-    ))
-    .label(second.key_span, "the second")
-    .label(first.key_span, "the first")
-    .help("remove one of them");
-    reader.defect(Defect::InvalidCniSetting, finding);
 }
 
 /// The operator's way to pick a node's address, in the words of `IP_AUTODETECTION_METHOD`.
@@ -165,14 +141,12 @@ fn modes(reader: &mut Reader, ipip: Field, vxlan: Field) -> Option<Claim<Transpo
         mode(ipip, Transport::Ipip, Transport::IpipCrossSubnet)?,
         mode(vxlan, Transport::Vxlan, Transport::VxlanCrossSubnet)?,
     );
+    reader.claims.calico_modes.push(CalicoModes {
+        ipip: ipip.with(ipip.value.is_some()),
+        vxlan: vxlan.with(vxlan.value.is_some()),
+    });
     match (ipip.value, vxlan.value) {
-        (Some(_), Some(_)) => {
-            let finding = Finding::error("a Calico pool cannot use both IPIP and VXLAN")
-                .label(&ipip, "IPIP is on")
-                .label(&vxlan, "VXLAN is on");
-            reader.defect(Defect::InvalidCniSetting, finding.help("set one of them to Never"));
-            None
-        }
+        (Some(_), Some(_)) => None,
         (None, Some(transport)) => Some(vxlan.with(transport)),
         (transport, None) => Some(ipip.with(transport.unwrap_or(Transport::Routed))),
     }
@@ -181,7 +155,10 @@ fn modes(reader: &mut Reader, ipip: Field, vxlan: Field) -> Option<Claim<Transpo
 pub fn read_resource(reader: &mut Reader, kind: &str, root: &Node) {
     let spec = root.at("spec");
     if kind == "IPPool" {
-        report_misspelt(reader, spec, &["cidr", "blockSize", "ipipMode", "vxlanMode", "natOutgoing"]);
+        reader
+            .claims
+            .cni_documents
+            .extend(spec.node().map(|spec| CniDocument::CalicoPool { spec: spec.clone() }));
     }
     match kind {
         "IPPool" if serves_pods(spec) => {
@@ -245,12 +222,7 @@ pub fn read_container(reader: &mut Reader, container: Field, at: Span) {
         let variable =
             |suffix: &str| environment.get(&format!("CALICO_IP{}POOL_{suffix}", family.pick("V4", "V6")));
         let cidr = variable("CIDR");
-        if let Some(place) = cidr.place().filter(|_| !makes_pools && cidr.is_present()) {
-            let finding =
-                Finding::error("calico-node exits when it is given both a pool and NO_DEFAULT_POOLS")
-                    .label(place, "the pool");
-            reader.defect(Defect::InvalidCniSetting, finding.help("remove one of the two variables"));
-        }
+        reader.claims.suppressed_pools.extend(cidr.place().filter(|_| !makes_pools && cidr.is_present()));
         let is_off = cidr.text() == Some("none") || (family == Family::V6 && cidr.is_absent());
         if !makes_pools || is_off || (family == Family::V4 && environment.get("IP").text() == Some("none")) {
             continue;
@@ -283,7 +255,7 @@ pub fn read_container(reader: &mut Reader, container: Field, at: Span) {
     };
     let address_detection = match detection {
         Field::Present { place, .. } if detection.text() == Some("first-found") => Setting::Omitted(place),
-        _ => reader.checked(detection, Defect::InvalidCniSetting, detection_method),
+        _ => reader.checked(detection, Consumer::Cni, detection_method),
     };
     reader.claims.calico_installs.push(CalicoInstall {
         at,

@@ -1,43 +1,16 @@
 //! Cilium: Helm values and the `cilium-config` ConfigMap, which hold the same settings under other names.
 
-use crate::claims::{Cilium, CiliumFamily, CiliumIpam, Claim, Defect, Dial, Setting, Transport};
-use crate::finding::Finding;
+use crate::claims::{
+    Cilium, CiliumFamily, CiliumIpam, CiliumModes, Claim, CniDocument, Dial, Setting, Transport,
+};
 use crate::read::{FileKind, Reader};
 use crate::releases::cni::CniKind;
 use crate::source::Span;
-use crate::tree::{Field, Node};
-use crate::values::{Family, Version, closest};
+use crate::tree::{Entry, Field, Node, Value};
+use crate::values::{Family, Version};
 
-/// Each Helm value that only sets one key of the ConfigMap, and that key.
-pub const VALUE_KEYS: &[(&str, &str)] = &[
-    ("ipam.mode", "ipam"),
-    ("ipam.operator.clusterPoolIPv4PodCIDRList", "cluster-pool-ipv4-cidr"),
-    ("ipam.operator.clusterPoolIPv6PodCIDRList", "cluster-pool-ipv6-cidr"),
-    ("ipam.operator.clusterPoolIPv4MaskSize", "cluster-pool-ipv4-mask-size"),
-    ("ipam.operator.clusterPoolIPv6MaskSize", "cluster-pool-ipv6-mask-size"),
-    ("ipv4.enabled", "enable-ipv4"),
-    ("ipv6.enabled", "enable-ipv6"),
-    ("routingMode", "routing-mode"),
-    ("tunnel", "tunnel"),
-    ("tunnelProtocol", "tunnel-protocol"),
-    ("tunnelPort", "tunnel-port"),
-    ("underlayProtocol", "underlay-protocol"),
-    ("autoDirectNodeRoutes", "auto-direct-node-routes"),
-    ("directRoutingSkipUnreachable", "direct-routing-skip-unreachable"),
-    ("ipv4NativeRoutingCIDR", "ipv4-native-routing-cidr"),
-    ("ipv6NativeRoutingCIDR", "ipv6-native-routing-cidr"),
-    ("nativeRoutingCIDR", "native-routing-cidr"),
-    ("enableIPv4Masquerade", "enable-ipv4-masquerade"),
-    ("enableIPv6Masquerade", "enable-ipv6-masquerade"),
-    ("bpf.masquerade", "enable-bpf-masquerade"),
-    ("kubeProxyReplacement", "kube-proxy-replacement"),
-    ("MTU", "mtu"),
-    ("devices", "devices"),
-    ("cluster.name", "cluster-name"),
-    ("cluster.id", "cluster-id"),
-    ("cni.exclusive", "cni-exclusive"),
-    ("debug.enabled", "debug"),
-];
+pub use crate::claims::CILIUM_VALUE_KEYS as VALUE_KEYS;
+
 const OWNER: &str = "Cilium";
 
 /// The settings under their Helm names, wherever they are written.
@@ -93,13 +66,12 @@ pub fn read_values(
     if let Some(last) = reader.claims.ciliums.last_mut().filter(|_| detects_cluster) {
         last.replaces_proxy.take_if(|replaces| replaces.is_default());
     }
-    super::cilium_chart::report_lost_values(reader, values, version);
+    reader.claims.cni_documents.push(CniDocument::CiliumValues { values: network_values(values), version });
 }
 
 fn read(reader: &mut Reader, settings: Settings, at: Span, api_host: Setting<crate::values::Host>) {
     reader.saw(FileKind::Cilium);
     let is_chart = matches!(settings, Settings::Values(_));
-    report_near_misses(reader, settings);
     let ipam = reader.keyword(settings.get("ipam.mode"), |mode| match mode {
         "cluster-pool" => Some(CiliumIpam::ClusterPool),
         "kubernetes" => Some(CiliumIpam::Kubernetes),
@@ -131,14 +103,16 @@ fn read(reader: &mut Reader, settings: Settings, at: Span, api_host: Setting<cra
     let transport = transport(reader, settings);
     let direct = reader.lenient::<bool>(settings.get("autoDirectNodeRoutes")).into_claim();
     // A ConfigMap from before `routing-mode` may name its mode in a way that we do not read.
-    let tunnel = transport.as_ref().filter(|mode| mode.value.is_tunnel() && (is_chart || !mode.is_default()));
-    if let Some((direct, tunnel)) = direct.filter(|on| on.value && has_own_addresses).zip(tunnel) {
-        let finding = Finding::error("Cilium's agent exits when autoDirectNodeRoutes is on beside a tunnel")
-            .label(&direct, "needs native routing")
-            .label(tunnel, "a tunnel")
-            .help("set routingMode to native, or autoDirectNodeRoutes to false");
-        reader.defect(Defect::InvalidCniSetting, finding);
-    }
+    let sure_transport = transport.clone().filter(|mode| is_chart || !mode.is_default());
+    let keyword = |value| reader.lenient(settings.get(value)).into_claim();
+    let modes = CiliumModes {
+        routing: keyword("routingMode"),
+        tunnel_protocol: keyword("tunnelProtocol"),
+        ipam: keyword("ipam.mode"),
+        direct_routes: direct.filter(|_| has_own_addresses),
+        transport: sure_transport,
+    };
+    reader.claims.cilium_modes.push(modes);
     reader.claims.ciliums.push(Cilium {
         at,
         ipam,
@@ -149,21 +123,18 @@ fn read(reader: &mut Reader, settings: Settings, at: Span, api_host: Setting<cra
     });
 }
 
-/// New releases add modes, so only a near miss of a known one is reported.
-fn report_near_misses(reader: &mut Reader, settings: Settings) {
-    let modes = [
-        ("routingMode", ["native", "tunnel"]),
-        ("tunnelProtocol", ["vxlan", "geneve"]),
-        ("ipam.mode", ["kubernetes", "cluster-pool"]),
-    ];
-    for (value, known) in modes {
-        let Some(given) = reader.lenient::<String>(settings.get(value)).into_claim() else { continue };
-        if let Some(meant) = closest(&given.value, known).filter(|meant| *meant != given.value) {
-            let finding =
-                Finding::error(format!("Cilium has no {value} `{}`", given.value)).label(&given, "refused");
-            reader.defect(Defect::InvalidCniSetting, finding.help(format!("did you mean `{meant}`?")));
-        }
-    }
+/// The values without what is below the keys that hold no network setting, which is most of a chart.
+fn network_values(values: &Node) -> Node {
+    let pruned = |entry: &Entry| {
+        let is_kept = entry.node.outline().is_some() || ["ipam", "operator"].contains(&entry.key.as_str());
+        let node = if is_kept || entry.node.is_null() {
+            entry.node.clone()
+        } else {
+            Node::empty_map(entry.node.span)
+        };
+        Entry { key: entry.key.clone(), key_span: entry.key_span, node }
+    };
+    Node::new(Value::Map(values.entries().iter().map(pruned).collect()), values.span)
 }
 
 fn read_family(

@@ -1,14 +1,15 @@
 //! flannel: `net-conf.json`, flanneld's flags and the chart's values.
 
-use crate::claims::{Claim, ComponentSetting, Defect, FlannelNet, Setting, SettingName, Transport};
+use crate::claims::{
+    Claim, CniDocument, ComponentSetting, Consumer, FlannelNet, Setting, SettingName, Transport,
+};
 use crate::document::Word;
-use crate::finding::Finding;
 use crate::read::NamedValues;
 use crate::read::{FileKind, Reader};
 use crate::releases::cni::CniKind;
 use crate::source::{Excerpt, Span};
 use crate::syntax::flags::Flags;
-use crate::tree::{Field, Node, ScalarKind, Value};
+use crate::tree::{Field, Node};
 use crate::values::{FromText, Ranges, closest};
 
 const BACKENDS: [(&str, Transport); 6] = [
@@ -31,7 +32,7 @@ pub fn is_net_conf(root: &Node) -> bool {
 
 fn backend(reader: &mut Reader, field: Field) -> Setting<Transport> {
     reader
-        .checked(field, Defect::InvalidCniSetting, |text| {
+        .checked(field, Consumer::Cni, |text| {
             match BACKENDS.iter().find(|(name, _)| *name == text.to_lowercase()) {
                 Some((_, transport)) => Ok(Some(*transport)),
                 // flannel has further backends, for single clouds, so only a near miss is a mistake.
@@ -71,33 +72,12 @@ pub fn read_net_conf(reader: &mut Reader, root: &Node, is_for_windows: bool) {
             .hns_names
             .extend(ComponentSetting::of(name.or_default(default, "flannel"), SettingName::FlannelNetwork));
     }
-    if let Some(length) =
-        get("SubnetLen").place().filter(|_| get("SubnetLen").is_present() && reader.depth > 0)
-    {
-        let finding = Finding::note("flannel ignores SubnetLen when Kubernetes hands out the node blocks")
-            .label(length, "has no effect")
-            .help("set the controller manager's node-cidr-mask-size instead");
-        reader.defect(Defect::IgnoredCniSetting, finding);
-    }
-    report_quoted(reader, root);
+    reader
+        .claims
+        .cni_documents
+        .push(CniDocument::FlannelNetConf { root: root.clone(), is_in_cluster: reader.depth > 0 });
     super::read_mtu(reader, CniKind::Flannel, get("Backend.MTU"));
     reader.claims.flannel_nets.push(net);
-}
-
-/// flanneld decodes numbers and booleans by type, and exits at one in quotes.
-fn report_quoted(reader: &mut Reader, root: &Node) {
-    for path in
-        ["EnableIPv4", "EnableIPv6", "Backend.VNI", "Backend.Port", "Backend.MTU", "Backend.DirectRouting"]
-    {
-        let Some(node) = root.field().at_any_case(path).node() else { continue };
-        let Value::Scalar(text, ScalarKind::Text) = &node.value else { continue };
-        if text.parse::<u32>().is_ok() || text.parse::<bool>().is_ok() {
-            let finding = Finding::error(format!("flannel's {path} is text, and must not be"))
-                .label(node.span, "flanneld cannot decode this")
-                .help(format!("write {text} without quotes"));
-            reader.defect(Defect::InvalidCniSetting, finding);
-        }
-    }
 }
 
 /// `/run/flannel/subnet.env`, which flanneld writes on each node.

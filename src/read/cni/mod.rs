@@ -2,7 +2,6 @@
 
 pub mod calico;
 pub mod cilium;
-mod cilium_chart;
 pub mod conf;
 pub mod flannel;
 pub mod helm;
@@ -10,10 +9,9 @@ mod windows_conf;
 pub mod windows_variables;
 
 use super::{FileKind, Reader, hosts};
-use crate::claims::{Claim, CniVersion, Defect, Mtu};
-use crate::finding::Finding;
+use crate::claims::{Claim, CniVersion, Mtu, TextReader};
 use crate::releases::cni::CniKind;
-use crate::source::{Encoding, Excerpt};
+use crate::source::Excerpt;
 use crate::tree::{Field, Node};
 use crate::values::Version;
 
@@ -44,17 +42,7 @@ fn require_plain_json(reader: &mut Reader, root: &Node) {
         return;
     }
     reader.require_json(&Excerpt::verbatim(&text, root.span.file, root.span.start as usize));
-    if let (Some(encoding @ (Encoding::Utf8WithBom | Encoding::Utf16 { .. })), Some(place)) =
-        (reader.encoding, root.field().place())
-    {
-        let finding = Finding::error(format!(
-            "this file is saved as {}, which its reader on the node refuses",
-            encoding.name()
-        ))
-        .label(place, "Go's JSON decoder stops before this")
-        .help("save it as UTF-8 without a BOM; in Windows PowerShell, use `-Encoding Ascii`");
-        reader.defect(Defect::Encoding, finding);
-    }
+    reader.saved_for(TextReader::GoJson, root.field().place().unwrap_or(root.span), root.span);
 }
 
 /// Records the CNI release that an image's tag names.

@@ -2,12 +2,9 @@
 
 use std::net::IpAddr;
 
-use crate::claims::{Claim, ComponentSetting, Defect, SettingName, WindowsConf, WindowsPlugin};
-use crate::finding::{Finding, Origin};
+use crate::claims::{Claim, ComponentSetting, PolicyList, Setting, SettingName, WindowsConf, WindowsPlugin};
 use crate::read::Reader;
 use crate::tree::{Field, Node};
-
-const LINUX_PLUGINS: [&str; 5] = ["bridge", "portmap", "bandwidth", "ptp", "tuning"];
 
 /// `outer` is the first plugin of the conf. Gives `None` for a Linux conf.
 pub fn read(reader: &mut Reader, root: &Node, outer: Field) -> Option<WindowsConf> {
@@ -61,6 +58,13 @@ pub fn read(reader: &mut Reader, root: &Node, outer: Field) -> Option<WindowsCon
         provider_address: of_type(&["ProviderAddress"])
             .find_map(|policy| reader.claim(policy.at("Settings.ProviderAddress"))),
         plugin,
+        chain: root
+            .at("plugins")
+            .items()
+            .filter_map(|plugin| reader.lenient(plugin.get("type")).into_claim())
+            .collect(),
+        policies: policy_list(inner, "policies"),
+        additional_args: policy_list(inner, "AdditionalArgs"),
     };
     if !conf.takes_runtime_dns {
         reader
@@ -70,64 +74,24 @@ pub fn read(reader: &mut Reader, root: &Node, outer: Field) -> Option<WindowsCon
     }
     let name = reader.lenient(root.at("name")).into_claim();
     reader.claims.hns_names.extend(ComponentSetting::of(name, SettingName::ConfName));
-    report_dialect(reader, root, inner, &conf);
     Some(conf)
 }
 
-fn report_dialect(reader: &mut Reader, root: &Node, inner: Field, conf: &WindowsConf) {
-    let plugin = conf.plugin.value;
-    let mut report = |place: Origin, problem: String, help: &str| {
-        let finding = Finding::error(problem)
-            .label(place, "from another dialect")
-            .label(&conf.plugin, "this plugin reads the conf");
-        reader.defect(Defect::ConfDialect, finding.help(help));
+fn policy_list(plugin: Field, key: &'static str) -> PolicyList {
+    let list = plugin.at_any_case(key);
+    let first_with = |keys: &[&str]| {
+        let mut policies = list.items().map(|policy| policy.at_any_case("Value"));
+        policies.find(|policy| keys.iter().any(|key| policy.get(key).is_present()))?.place()
     };
-    let types = root.at("plugins").items().filter_map(|plugin| plugin.get("type").node());
-    for linux in types.filter(|name| name.text().is_some_and(|name| LINUX_PLUGINS.contains(&name))) {
-        report(
-            linux.span.into(),
-            format!("the plugin {} does not exist on Windows", linux.text().unwrap_or_default()),
-            "remove it from the list",
-        );
-    }
-    let (own_key, other_key) = if plugin.prefixes_namespace() {
-        ("AdditionalArgs", "policies")
-    } else {
-        ("policies", "AdditionalArgs")
+    let written = match list {
+        Field::Present { place, .. } => Setting::Set(Claim::new((), place)),
+        Field::Absent(place) => Setting::Omitted(place),
+        Field::Unknown => Setting::Unknown,
     };
-    let (own, other) = (inner.at_any_case(own_key), inner.at_any_case(other_key));
-    if let Some(place) = other.place().filter(|_| other.is_present() && own.is_absent()) {
-        report(
-            place.into(),
-            format!("{plugin} reads its policies from `{own_key}`, not `{other_key}`"),
-            &format!("rename the key to {own_key}"),
-        );
-    }
-    let wants_settings = match plugin {
-        WindowsPlugin::WinBridge | WindowsPlugin::WinOverlay if conf.api_version.place().is_some() => {
-            conf.api_version.value() == Some(&2)
-        }
-        WindowsPlugin::SdnBridge | WindowsPlugin::SdnOverlay => true,
-        _ => return,
-    };
-    let is_foreign = |policy: &Field| {
-        let has = |key| policy.get(key).is_present();
-        if wants_settings { has("ExceptionList") || has("DestinationPrefix") } else { has("Settings") }
-    };
-    if let Some(place) =
-        own.items().map(|policy| policy.at_any_case("Value")).find(is_foreign).and_then(Field::place)
-    {
-        let (problem, help) = if wants_settings {
-            (
-                "is flat, and this plugin wants its values under `Settings`",
-                "write Settings.Exceptions for OutBoundNAT, and the type SDNRoute with Settings for a route",
-            )
-        } else {
-            (
-                "has `Settings`, which this plugin reads only with apiVersion 2",
-                "add \"apiVersion\": 2 beside the plugin's type",
-            )
-        };
-        report(place.into(), format!("a policy for {plugin} {problem}"), help);
+    PolicyList {
+        key,
+        written,
+        first_flat: first_with(&["ExceptionList", "DestinationPrefix"]),
+        first_nested: first_with(&["Settings"]),
     }
 }

@@ -1,12 +1,10 @@
 //! Binds arguments to a script's parameters, as PowerShell does.
 
-use crate::claims::Defect;
-use crate::document::Argument;
-use crate::finding::{Finding, listed};
+use crate::claims::{Binding, Claim, UnboundArgument};
+use crate::document::{Argument, Word};
 use crate::read::Reader;
 use crate::source::Span;
 use crate::tree::Node;
-use crate::values::closest;
 
 const COMMON_SWITCHES: [&str; 4] = ["Verbose", "vb", "Debug", "db"];
 const COMMON_PARAMETERS: [&str; 8] = [
@@ -31,7 +29,12 @@ pub fn matches<'a>(name: &str, parameters: &[&'a str]) -> Vec<&'a str> {
 }
 
 /// A map from each parameter to its value. After a binding error, what is unbound is unknown.
-pub fn bind(reader: &mut Reader, arguments: &[Argument], at: Span, parameters: &[&str]) -> Node {
+pub fn bind(
+    reader: &mut Reader,
+    arguments: &[Argument],
+    at: Span,
+    parameters: &'static [&'static str],
+) -> Node {
     let mut bound = Node::empty_map(at);
     bound.child_mut("", at);
     let mut positional = Vec::new();
@@ -52,34 +55,18 @@ pub fn bind(reader: &mut Reader, arguments: &[Argument], at: Span, parameters: &
         let attached = word.split_once(':').map(|(_, value)| value).filter(|value| !value.text.is_empty());
         let value =
             attached.or_else(|| arguments.next_if(|next| !next.is_name).map(|next| next.word.clone()));
-        let (problem, help) = match (candidates.as_slice(), value) {
+        let outcome = match (candidates.as_slice(), value) {
             ([], _) if !matches(name, &COMMON_PARAMETERS).is_empty() => continue,
-            ([], _) if name.contains('=') => (
-                "uses `=`, which PowerShell does not".to_owned(),
-                "put a space between the name and its value".to_owned(),
-            ),
-            ([], _) => {
-                let help =
-                    closest(name, parameters.iter().copied()).map(|meant| format!("did you mean -{meant}?"));
-                (
-                    "is not a parameter of this script".to_owned(),
-                    help.unwrap_or_else(|| format!("it takes {}", parameters.join(", "))),
-                )
-            }
-            ([parameter], _) if bound.entry(parameter).is_some() => {
-                ("is given twice".to_owned(), "remove one".to_owned())
-            }
+            ([], _) => Binding::NoParameter(parameters),
+            ([parameter], _) if bound.entry(parameter).is_some() => Binding::Repeated,
             ([parameter], Some(value)) => {
                 *bound.child_mut(parameter, word.span) = value.node();
                 continue;
             }
-            ([_], None) => ("has no value".to_owned(), "give it one, or remove it".to_owned()),
-            (several, _) => (format!("could mean {}", listed(several)), "write the name in full".to_owned()),
+            ([_], None) => Binding::NoValue,
+            (several, _) => Binding::Ambiguous(several.to_vec()),
         };
-        reader.defect(
-            Defect::ScriptBinding,
-            Finding::error(format!("-{name} {problem}")).label(word.span, "PowerShell stops here").help(help),
-        );
+        record(reader, word, outcome);
         bound.mark.open = true;
     }
     let unbound: Vec<&str> =
@@ -87,14 +74,18 @@ pub fn bind(reader: &mut Reader, arguments: &[Argument], at: Span, parameters: &
     for (parameter, word) in unbound.into_iter().zip(positional) {
         bound.mark.open |= word.text.starts_with(crate::source::GAP);
         if word.text.starts_with("--") || word.text == "\\" || word.text == " " {
-            let finding =
-                Finding::error(format!("PowerShell passes `{}` as the value of -{parameter}", word.text))
-                    .label(word.span, "taken as a value");
-            reader.defect(Defect::ScriptBinding, finding.help("a parameter takes one dash, and a line continues with a backtick as its very last character"));
+            record(reader, word, Binding::TakenAsValue(parameter));
             bound.mark.open = true;
             break;
         }
         *bound.child_mut(parameter, word.span) = word.node();
     }
     bound
+}
+
+fn record(reader: &mut Reader, word: &Word, outcome: Binding) {
+    reader
+        .claims
+        .unbound_arguments
+        .push(UnboundArgument { word: Claim::new(word.text.clone(), word.span), outcome });
 }

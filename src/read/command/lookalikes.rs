@@ -1,8 +1,7 @@
 //! Flags in which a web page or a word processor replaced a dash or a space.
 
-use crate::claims::Defect;
+use crate::claims::{Claim, LookalikeFlag};
 use crate::document::Word;
-use crate::finding::Finding;
 use crate::read::{FileKind, Reader};
 use crate::values::lookalike;
 
@@ -14,8 +13,8 @@ fn is_hard_space(c: char) -> bool {
     matches!(c, '\u{a0}' | '\u{202f}')
 }
 
-/// Reports the first such flag, and tells whether there was one. The program stops at it.
-pub fn report(reader: &mut Reader, program: &str, arguments: &[Word]) -> bool {
+/// Records the first such flag, and tells whether there was one. The program stops at it.
+pub fn record(reader: &mut Reader, program: &str, arguments: &[Word]) -> bool {
     let is_dash = |c: char| c == '-' || is_long_dash(c);
     let slip = |word: &Word| {
         let text = word.text.trim_start_matches(is_hard_space);
@@ -29,12 +28,11 @@ pub fn report(reader: &mut Reader, program: &str, arguments: &[Word]) -> bool {
     };
 
     let plain = word.text.replace(is_long_dash, "-").replace(is_hard_space, " ");
-    let name = plain.trim().trim_start_matches('-');
-    let dashes = if name.split('=').next().is_some_and(|name| name.len() == 1) { "-" } else { "--" };
-    let finding = Finding::error(format!("this flag holds {slip}"))
-        .label(word.span, format!("{program} does not understand this"))
-        .help(format!("type it again: {dashes}{name}"));
-    reader.defect(Defect::InvalidValue, finding);
+    reader.claims.lookalike_flags.push(LookalikeFlag {
+        program: program.to_owned(),
+        character: slip.to_string(),
+        plain: Claim::new(plain, word.span),
+    });
     reader.saw(FileKind::Script);
     true
 }

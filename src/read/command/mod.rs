@@ -25,7 +25,7 @@ pub fn read(reader: &mut Reader, words: &[Word]) {
         _ => name == "calicoctl",
     };
     match name {
-        _ if sets_up_cluster && lookalikes::report(reader, name, arguments) => {}
+        _ if sets_up_cluster && lookalikes::record(reader, name, arguments) => {}
         "kubeadm" => kubeadm::read_command(reader, arguments, at),
         "kubectl" => kubectl::read(reader, arguments, at),
         "calicoctl" => {

@@ -2,15 +2,14 @@
 
 use super::binding::{bind, matches};
 use crate::claims::{
-    Claim, ComponentSetting, Defect, Mention, NodeClaim, Os, ScriptKind, SettingName, Transport,
-    WindowsScript,
+    Claim, ComponentSetting, Consumer, Mention, NodeClaim, Os, SavedText, ScriptKind, SettingName,
+    TextReader, Transport, WindowsScript,
 };
 use crate::document::{Argument, Word};
-use crate::finding::Finding;
 use crate::read::NamedValues;
 use crate::read::cni::flannel::STOCK_NETWORK;
 use crate::read::{FileKind, Reader, kubeadm};
-use crate::source::{Encoding, Excerpt, Source, Span};
+use crate::source::{Excerpt, Source, Span};
 use crate::syntax::flags::Flags;
 use crate::tree::{Field, Node};
 use crate::values::FromText;
@@ -54,15 +53,13 @@ pub fn read_powershell(reader: &mut Reader, command: &[Argument], script: &Sourc
     let first_foreign =
         excerpt.text.lines().find(|line| !line.is_ascii() && !line.trim_start().starts_with('#'));
     let is_ours = reader.kinds.contains(&FileKind::PowerShell) && script.file_name().ends_with(".ps1");
-    if let Some(line) = first_foreign.filter(|_| is_ours && script.encoding == Encoding::Utf8) {
-        let finding =
-            Finding::warning("this script is UTF-8 without a BOM, and holds text that is not ASCII")
-                .label(
-                    excerpt.span_of(line.trim()),
-                    "Windows PowerShell 5.1 reads this in the ANSI code page",
-                )
-                .help("save it as UTF-8 with a BOM, or keep to ASCII");
-        reader.defect(Defect::Encoding, finding);
+    if is_ours {
+        reader.claims.saved_texts.push(SavedText {
+            reader: TextReader::WindowsPowerShell,
+            encoding: script.encoding,
+            at: script.first_line(),
+            non_ascii: first_foreign.map(|line| excerpt.span_of(line.trim())),
+        });
     }
 }
 
@@ -171,7 +168,7 @@ fn given_or<T: FromText + Clone>(
 fn read_flannel_start(reader: &mut Reader, arguments: &[Argument], at: Span) {
     let script = "start.ps1";
     let bound = bind(reader, arguments, at, &FLANNEL_START);
-    let mode = reader.checked(bound.at("NetworkMode"), Defect::ScriptBinding, |mode| {
+    let mode = reader.checked(bound.at("NetworkMode"), Consumer::WindowsScript, |mode| {
         match mode.to_lowercase().as_str() {
             "l2bridge" => Ok(Transport::HostGateway),
             "overlay" => Ok(Transport::Vxlan),
@@ -217,7 +214,7 @@ fn read_calico_install(reader: &mut Reader, arguments: &[Argument], at: Span) {
     };
     reader.claims.nodes.push(node);
     let transport =
-        reader.checked(bound.at("CalicoBackend"), Defect::ScriptBinding, |backend| match backend {
+        reader.checked(bound.at("CalicoBackend"), Consumer::WindowsScript, |backend| match backend {
             "vxlan" => Ok(Transport::Vxlan),
             "bgp" => Ok(Transport::Routed),
             _ => Err(format!("-CalicoBackend takes vxlan or bgp, not `{backend}`")),

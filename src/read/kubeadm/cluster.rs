@@ -2,10 +2,9 @@
 
 use super::sans::{self, Case};
 use crate::claims::{
-    ApiServerFlags, Claim, ClusterConfig, ControllerFlags, Defect, Etcd, Form, LocalEtcd, NodeClaim,
+    ApiServerFlags, Claim, ClusterConfig, Consumer, ControllerFlags, Etcd, Form, LocalEtcd, NodeClaim,
     ProxyMode, Setting,
 };
-use crate::finding::Finding;
 use crate::read::NamedValues;
 use crate::read::Reader;
 use crate::releases::kubernetes::KubeadmApi;
@@ -96,7 +95,7 @@ pub fn controller_flags(reader: &mut Reader, flags: &NamedValues) -> ControllerF
 }
 
 pub fn ranges(reader: &mut Reader, field: Field) -> Setting<Ranges> {
-    reader.checked(field, Defect::InvalidValue, |text| match Ranges::read(text)? {
+    reader.checked(field, Consumer::General, |text| match Ranges::read(text)? {
         ranges if text.contains(' ') => {
             Err(format!("kubeadm allows no space around a range: write {ranges}"))
         }
@@ -114,27 +113,19 @@ fn strict_name(text: &str) -> Result<(), String> {
 }
 
 pub fn domain(reader: &mut Reader, field: Field) -> Setting<DnsName> {
-    reader.checked(field, Defect::InvalidValue, |text| {
+    reader.checked(field, Consumer::General, |text| {
         DnsName::read(text).and_then(|name| strict_name(text).map(|()| name))
     })
 }
 
 pub fn endpoint(reader: &mut Reader, field: Field) -> Setting<Endpoint> {
-    let setting = reader.checked(field, Defect::InvalidEndpoint, |text| {
+    let setting = reader.checked(field, Consumer::Endpoint, |text| {
         let endpoint = Endpoint::read(text)?;
         endpoint.host.name().map_or(Ok(()), |_| strict_name(text)).map(|()| endpoint)
     });
-    let Some((written, meant)) =
-        setting.claim().and_then(|claim| Some((claim, claim.value.with_lost_brackets()?)))
-    else {
-        return setting;
-    };
-    let finding =
-        Finding::error(format!("the endpoint {} is read as one IPv6 address with no port", written.value))
-            .label(written, "the port has become part of the address")
-            .help(format!("write \"{meant}\""));
-    reader.defect(Defect::InvalidEndpoint, finding);
-    Setting::Unknown
+    reader.claims.written_endpoints.extend(setting.claim().cloned());
+    // An address that has swallowed its port is not the one that was meant.
+    setting.and_then(|endpoint| endpoint.with_lost_brackets().is_none().then_some(endpoint))
 }
 
 /// A list of URLs with commas between them. `initial-cluster` puts a `name=` in front of each.
@@ -146,15 +137,8 @@ fn etcd(reader: &mut Reader, root: &Node, api: Option<KubeadmApi>) -> Etcd {
     let is_flat = api == Some(KubeadmApi::V1alpha1);
     let endpoints = root.at(if is_flat { "etcd.endpoints" } else { "etcd.external.endpoints" });
     if endpoints.is_present() {
-        if let Field::Present { place, .. } = root.at("etcd.local")
-            && !reader.has_branches
-        {
-            let finding = Finding::error("kubeadm refuses etcd.local beside etcd.external")
-                .label(place, "one or the other");
-            reader.defect(Defect::InvalidValue, finding.help("remove etcd.local"));
-        }
         let read_url = |url| {
-            reader.checked(url, Defect::InvalidEndpoint, |text| Endpoint::from_url(text.trim())).into_claim()
+            reader.checked(url, Consumer::Endpoint, |text| Endpoint::from_url(text.trim())).into_claim()
         };
         return Etcd::External(endpoints.items().filter_map(read_url).collect());
     }

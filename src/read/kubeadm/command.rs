@@ -2,14 +2,13 @@
 
 use super::sans::{self, Case};
 use super::{cluster, node};
-use crate::claims::{Claim, ClusterConfig, Defect, Etcd, Form, Mention, NodeClaim, Role};
+use crate::claims::{Claim, ClusterConfig, Etcd, Form, KubeadmFlags, Mention, NodeClaim, Role};
 use crate::document::Word;
-use crate::finding::Finding;
 use crate::read::NamedValues;
 use crate::read::{FileKind, Reader};
 use crate::source::Span;
 use crate::syntax::flags::Flags;
-use crate::tree::Field;
+use crate::tree::{Entry, Field};
 use crate::values::slips;
 
 const SWITCHES: [&str; 10] = [
@@ -62,10 +61,12 @@ pub fn read_command(reader: &mut Reader, words: &[Word], at: Span) {
         return;
     }
     reader.saw(FileKind::Script);
-    flags.map.mark.open |= report_misspelt_flags(reader, &flags);
+    let written = written_flags(&flags);
+    flags.map.mark.open |= !written.near_misses.is_empty();
+    reader.claims.kubeadm_flags.push(written);
     node::skipped_phases(reader, flags.list("skip-phases").field());
-    if let Some(config) = flags.get("config").place().filter(|_| flags.get("config").is_present()) {
-        return report_mixed_flags(reader, &flags, config);
+    if flags.get("config").is_present() {
+        return;
     }
     node::token_secret(reader, flags.get("token"), mention);
     node::key_secret(reader, flags.get("certificate-key"));
@@ -125,35 +126,19 @@ fn read_init(reader: &mut Reader, flags: &Flags, node: &NodeClaim) {
     reader.claims.init_flags.extend(given);
 }
 
-/// Tells whether there was one. New releases add flags, so only a near miss of a known one counts.
-fn report_misspelt_flags(reader: &mut Reader, flags: &Flags) -> bool {
+/// New releases add flags, so only a near miss of a known one is taken for a slip.
+fn written_flags(flags: &Flags) -> KubeadmFlags {
     let meant = |name: &str| match name {
         _ if KEYED_FLAGS.contains(&name) => None,
         "pod-cidr" | "pod-subnet" | "cluster-cidr" | "pod-network" => Some("pod-network-cidr"),
         "service-subnet" | "service-network-cidr" | "service-cluster-ip-range" => Some("service-cidr"),
         _ => KEYED_FLAGS.into_iter().find(|known| known.len() > 8 && slips(name, known) <= 2),
     };
-    let mut slips =
-        flags.map.entries().iter().filter_map(|entry| Some((entry, meant(&entry.key)?))).peekable();
-    let has_slip = slips.peek().is_some();
-    for (entry, meant) in slips {
-        let finding = Finding::error(format!("kubeadm has no flag --{}", entry.key))
-            .label(entry.key_span, "kubeadm stops here")
-            .help(format!("did you mean --{meant}?"));
-        reader.defect(Defect::InvalidValue, finding);
+    let near_miss = |entry: &Entry| Some((Claim::new(entry.key.clone(), entry.key_span), meant(&entry.key)?));
+    let keyed = |flag| Some(Claim::new(flag, flags.map.entry(flag)?.key_span));
+    KubeadmFlags {
+        config: flags.get("config").place().filter(|_| flags.get("config").is_present()),
+        keyed: KEYED_FLAGS.into_iter().filter_map(keyed).collect(),
+        near_misses: flags.map.entries().iter().filter_map(near_miss).collect(),
     }
-    has_slip
-}
-
-fn report_mixed_flags(reader: &mut Reader, flags: &Flags, config: Span) {
-    let Some((flag, place)) =
-        KEYED_FLAGS.iter().find_map(|flag| Some((flag, flags.map.entry(flag)?.key_span)))
-    else {
-        return;
-    };
-    let finding = Finding::error(format!("kubeadm refuses --{flag} beside --config"))
-        .label(place, "not allowed with a configuration file")
-        .label(config, "the configuration file")
-        .help("move the setting into the file");
-    reader.defect(Defect::InvalidValue, finding);
 }

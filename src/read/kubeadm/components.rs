@@ -1,7 +1,7 @@
 //! The kubelet and kube-proxy: their configuration documents and their flags.
 
 use crate::claims::{
-    Claim, ComponentSetting, Defect, EtcdMember, Kubelet, Network, NetworkKind, SettingName, WindowsProxy,
+    Claim, ComponentSetting, Consumer, EtcdMember, Kubelet, Network, NetworkKind, SettingName, WindowsProxy,
 };
 use crate::read::NamedValues;
 use crate::read::{FileKind, Reader};
@@ -155,7 +155,7 @@ pub fn read_component_flags(reader: &mut Reader, program: &str, flags: &NamedVal
 pub fn read_proxy(reader: &mut Reader, root: &Node) {
     let range = reader.claim(root.at("clusterCIDR"));
     reader.claims.pod_range_settings.extend(ComponentSetting::of(range, SettingName::ProxyRange));
-    let mode = reader.checked(root.at("mode"), Defect::InvalidValue, |mode| match mode {
+    let mode = reader.checked(root.at("mode"), Consumer::General, |mode| match mode {
         "userspace" | "kernelspace" => Ok(None),
         _ => mode
             .parse()

@@ -3,7 +3,6 @@
 mod cluster;
 mod command;
 mod components;
-pub mod keys;
 mod node;
 mod sans;
 
@@ -11,37 +10,15 @@ pub use command::read_command;
 pub use components::{read_component_flags, read_kubelet_flags, read_proxy_flags};
 
 use super::{FileKind, Reader};
-use crate::claims::{Claim, Defect, Form, Mention};
+use crate::claims::{
+    Claim, Form, KindlessDocument, KubeadmDocument, KubeadmFile, KubeadmKind as Kind, Mention, TextReader,
+    WrittenKind,
+};
 use crate::document::Usage;
-use crate::finding::Finding;
-use crate::releases::kubernetes::{KUBE_PROXY_API, KUBELET_API, KubeadmApi};
+use crate::releases::kubernetes::KubeadmApi;
 use crate::source::{GAP, Span};
 use crate::tree::Node;
 use crate::values::closest;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr, strum::VariantNames)]
-pub enum Kind {
-    InitConfiguration,
-    ClusterConfiguration,
-    JoinConfiguration,
-    KubeletConfiguration,
-    KubeProxyConfiguration,
-    MasterConfiguration,
-    NodeConfiguration,
-    ClusterStatus,
-    ResetConfiguration,
-    UpgradeConfiguration,
-}
-
-const USUAL_KINDS: &str = "ClusterConfiguration, InitConfiguration or JoinConfiguration";
-/// Keys that show which kind a document is meant to be.
-const TELLING_KEYS: [(&str, Kind); 5] = [
-    ("networking", Kind::ClusterConfiguration),
-    ("apiServer", Kind::ClusterConfiguration),
-    ("controlPlaneEndpoint", Kind::ClusterConfiguration),
-    ("localAPIEndpoint", Kind::InitConfiguration),
-    ("discovery", Kind::JoinConfiguration),
-];
 
 impl Kind {
     /// The kind of a document that kubeadm reads. Other projects reuse these names in groups of their own.
@@ -56,26 +33,22 @@ impl Kind {
 }
 
 /// Reads the kubeadm documents among those of one file.
-pub fn read_file(reader: &mut Reader, roots: &[&Node], comment_only: Option<Span>) {
+pub fn read_file(reader: &mut Reader, roots: &[&Node], whole: Span, comment_only: Option<Span>) {
     read_documents(reader, roots.iter().copied(), Form::File);
-    let mut first_of_kind: Vec<(Kind, &Node)> = Vec::new();
+    let mut kinds = Vec::new();
     for root in roots {
         match Kind::of(root) {
-            Some(kind) => match first_of_kind.iter().find(|(known, _)| *known == kind) {
-                Some((_, first)) if !reader.has_branches => report_repeat(reader, kind, first, root),
-                _ => first_of_kind.push((kind, root)),
-            },
-            None => report_unknown_kind(reader, root),
+            Some(kind) => kinds.push(Claim::new(kind, root.field().place().unwrap_or(root.span))),
+            None => read_kindless(reader, root),
         }
     }
-    let is_for_kubeadm = first_of_kind
-        .iter()
-        .any(|(kind, _)| !matches!(kind, Kind::KubeletConfiguration | Kind::KubeProxyConfiguration));
-    if let Some(comment) = comment_only.filter(|_| is_for_kubeadm && !reader.has_branches) {
-        let finding = Finding::error("kubeadm refuses a YAML document that holds only comments")
-            .label(comment, "the `---` below makes this a document of its own")
-            .help("delete that `---`, or move the comment below it");
-        reader.defect(Defect::Malformed, finding);
+    let Some(first) = kinds.first() else { return };
+    let is_for_kubeadm = kinds.iter().any(|kind| !kind.value.is_component());
+    let program =
+        if is_for_kubeadm { TextReader::Kubeadm { documents: roots.len() } } else { TextReader::Component };
+    reader.saved_for(program, first.origin.span, whole);
+    if !reader.has_branches {
+        reader.claims.kubeadm_files.push(KubeadmFile { kinds, comment_only });
     }
 }
 
@@ -99,8 +72,7 @@ pub fn read_documents<'a>(reader: &mut Reader, roots: impl Iterator<Item = &'a N
     }
     for root in roots {
         let Some(kind) = Kind::of(root) else { continue };
-        let api = read_api(reader, root, kind);
-        keys::check(reader, root, kind, api.as_ref().map(|api| api.value));
+        let api = record(reader, root, kind);
         reader.saw(match kind {
             Kind::KubeletConfiguration => FileKind::Kubelet,
             Kind::KubeProxyConfiguration => FileKind::KubeProxy,
@@ -129,61 +101,42 @@ pub fn read_documents<'a>(reader: &mut Reader, roots: impl Iterator<Item = &'a N
     }
 }
 
-fn read_api(reader: &mut Reader, root: &Node, kind: Kind) -> Option<Claim<KubeadmApi>> {
-    let written = reader.lenient::<String>(root.at("apiVersion")).into_claim()?;
-    let api = written.value.strip_prefix("kubeadm.k8s.io/").and_then(|version| version.parse().ok());
-    let (right, fix) = match kind {
-        Kind::KubeletConfiguration => (KUBELET_API.to_owned(), true),
-        Kind::KubeProxyConfiguration => (KUBE_PROXY_API.to_owned(), true),
-        _ if api.is_some_and(|api| keys::has_kind(api, kind)) => return api.map(|api| written.with(api)),
-        _ => (keys::newest_api(kind).api_version(), false),
-    };
-    if written.value != right && !reader.is_placeholder(&written.value) {
-        let finding = Finding::error(format!("{} has no kind {}", written.value, <&str>::from(kind)))
-            .label(&written, "kubeadm refuses this document")
-            .help(if fix {
-                format!("write {right}")
-            } else {
-                format!("write {right}, or the version that your kubeadm reads")
-            })
-            .fix(written.replaced_by(&right).filter(|_| fix));
-        reader.defect(Defect::ApiVersion, finding);
-    }
-    None
+fn named_api(api_version: &str) -> Option<KubeadmApi> {
+    api_version.strip_prefix("kubeadm.k8s.io/")?.parse().ok()
 }
 
-fn report_repeat(reader: &mut Reader, kind: Kind, first: &Node, second: &Node) {
-    let places = [second, first].map(|root| root.field().place());
-    let finding = Finding::error(format!("kubeadm refuses a file with two {} documents", <&str>::from(kind)))
-        .labels(places.into_iter().flatten().zip(["the second", "the first"].map(String::from)))
-        .help("merge the two, or put each in a file of its own");
-    reader.defect(Defect::Malformed, finding);
+/// Records the document as it is written, and gives its version of kubeadm's API.
+fn record(reader: &mut Reader, root: &Node, kind: Kind) -> Option<Claim<KubeadmApi>> {
+    let written = reader.lenient::<String>(root.at("apiVersion")).into_claim();
+    let api = written.as_ref().and_then(|written| Some(written.with(named_api(&written.value)?)));
+    let api = api.filter(|api| !kind.is_component() && kind.exists_in(api.value));
+    let mut root = root.clone();
+    reader.hide_placeholders(&mut root);
+    let document = KubeadmDocument {
+        kind,
+        api_version: written.filter(|written| !reader.is_placeholder(&written.value)),
+        api: api.as_ref().map(|api| api.value),
+        root,
+        has_branches: reader.has_branches,
+    };
+    reader.claims.kubeadm_documents.push(document);
+    api
 }
 
-fn report_unknown_kind(reader: &mut Reader, root: &Node) {
-    let is_kubeadm = root.at("apiVersion").text().is_some_and(|api| api.starts_with("kubeadm.k8s.io/"));
-    if !is_kubeadm {
-        return;
-    }
-    let by_keys = TELLING_KEYS.iter().find(|(key, _)| root.at(key).is_present());
-    let by_keys = by_keys.map(|(_, kind)| <&str>::from(kind));
-    let finding = if let Some(kind) = reader.lenient::<String>(root.at("kind")).into_claim() {
-        let near = closest(&kind.value, <Kind as strum::VariantNames>::VARIANTS.iter().copied());
-        if near.is_none() && reader.is_placeholder(&kind.value) {
-            return;
-        }
-        Finding::error(format!("kubeadm has no kind `{}`", kind.value))
-            .label(&kind, "unknown kind")
-            .help(format!("write {}", near.or(by_keys).unwrap_or(USUAL_KINDS)))
-            .fix(near.and_then(|meant| kind.replaced_by(meant)))
-    } else if let Some(slip) = misspelt_kind_key(root) {
-        Finding::error("kubeadm refuses a document without a kind")
-            .label(slip, "not a key of kubeadm's")
-            .help("did you mean `kind`?")
-    } else {
+fn read_kindless(reader: &mut Reader, root: &Node) {
+    let Some(api) = root.at("apiVersion").text().filter(|api| api.starts_with("kubeadm.k8s.io/")) else {
         return;
     };
-    reader.defect(Defect::ApiVersion, finding);
+    let is_placeholder = |kind: &str| {
+        reader.is_placeholder(kind)
+            && closest(kind, <Kind as strum::VariantNames>::VARIANTS.iter().copied()).is_none()
+    };
+    let kind = match (reader.lenient::<String>(root.at("kind")).into_claim(), misspelt_kind_key(root)) {
+        (Some(kind), _) if !is_placeholder(&kind.value) => WrittenKind::Unknown(kind),
+        (None, Some(key)) => WrittenKind::UnderOtherKey(key),
+        _ => return,
+    };
+    reader.claims.kindless_documents.push(KindlessDocument { kind, api: named_api(api), root: root.clone() });
     reader.saw(FileKind::Kubeadm);
 }
 

@@ -4,7 +4,8 @@ use std::net::IpAddr;
 
 use super::components::read_kubelet_flags;
 use crate::claims::{
-    Claim, Defect, Dial, Form, Mention, Network, NetworkKind, NodeClaim, Os, ProxyMode, Role, Secret, Setting,
+    Claim, Consumer, Dial, Form, Mention, Network, NetworkKind, NodeClaim, Os, ProxyMode, Role, Secret,
+    Setting,
 };
 use crate::read::NamedValues;
 use crate::read::Reader;
@@ -73,7 +74,7 @@ pub fn read_status(reader: &mut Reader, root: &Node) {
 }
 
 pub fn advertise(reader: &mut Reader, field: Field) -> Setting<IpAddr> {
-    let setting = reader.checked(field, Defect::InvalidValue, |text| match IpAddr::read(text)? {
+    let setting = reader.checked(field, Consumer::General, |text| match IpAddr::read(text)? {
         address if address.is_loopback() => {
             Err(format!("kubeadm refuses the loopback address {address} as the advertise address"))
         }
@@ -96,7 +97,7 @@ pub fn skipped_phases(reader: &mut Reader, phases: Field) {
 }
 
 pub fn join_endpoint(reader: &mut Reader, field: Field) {
-    let endpoint = reader.checked(field, Defect::InvalidEndpoint, |text| match Endpoint::read(text)? {
+    let endpoint = reader.checked(field, Consumer::Endpoint, |text| match Endpoint::read(text)? {
         endpoint if endpoint.port.is_some() => Ok(endpoint),
         endpoint => {
             let meant = endpoint.with_lost_brackets().unwrap_or_else(|| endpoint.with_default_port(6443));

@@ -16,5 +16,9 @@ pub const RULE: Rule = Rule {
         wrong: "hostbits",
         right: "host-bits",
     },
-    check: Check::Defects(Defect::InvalidSettings),
+    check: Check::Local(check),
 };
+
+fn check(model: &Model, found: &mut Vec<Finding>) {
+    found.extend(model.written().load_failures(Defect::InvalidSettings).cloned());
+}

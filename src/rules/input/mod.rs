@@ -8,6 +8,7 @@ mod unread;
 mod unused_suppression;
 
 pub use invalid_settings::RULE as INVALID_SETTINGS;
+pub use malformed::{duplicate_finding, syntax_finding};
 pub use nothing_checked::RULE as NOTHING_CHECKED;
 pub use unread::RULE as UNREAD;
 pub use unused_suppression::RULE as UNUSED_SUPPRESSION;

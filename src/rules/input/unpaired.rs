@@ -17,5 +17,15 @@ pub const RULE: Rule = Rule {
         wrong: "init --pod-network-cidr 10.33.0.0/16",
         right: "version",
     },
-    check: Check::Defects(Defect::Unpaired),
+    check: Check::Local(check),
 };
+
+fn check(model: &Model, found: &mut Vec<Finding>) {
+    let Some(first) = model.written().unpaired_files().next() else { return };
+    let names = listed(model.written().unpaired_files().map(|file| &file.value).dedup());
+    found.push(
+        Finding::note(format!("cannot tell which cluster these files belong to: {names}"))
+            .label(first, "checked without a cluster")
+            .help("move them into one cluster's folder, or group them under `clusters` in .kubeplumb.yaml"),
+    );
+}

@@ -14,5 +14,20 @@ pub const RULE: Rule = Rule {
         wrong: "fd00::1:6443",
         right: "[fd00::1]:6443",
     },
-    check: Check::Defects(Defect::InvalidEndpoint),
+    check: Check::Local(check),
 };
+
+fn check(model: &Model, found: &mut Vec<Finding>) {
+    found.extend(refused_values(model, Consumer::Endpoint));
+    for written in model.written().endpoints() {
+        let Some(meant) = written.value.with_lost_brackets() else { continue };
+        found.push(
+            Finding::error(format!(
+                "the endpoint {} is read as one IPv6 address with no port",
+                written.value
+            ))
+            .label(written, "the port has become part of the address")
+            .help(format!("write \"{meant}\"")),
+        );
+    }
+}

@@ -4,6 +4,7 @@ mod default_route_address;
 mod flag_override;
 mod invalid_endpoint;
 mod join_without_endpoint;
+mod keys;
 mod kubelet_pod_range;
 mod newer_version;
 mod placeholder;

@@ -1,3 +1,7 @@
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::hash::Hash;
+
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -14,5 +18,33 @@ pub const RULE: Rule = Rule {
         wrong: "a, address: 192.168.1.3",
         right: "b, address: 192.168.1.3",
     },
-    check: Check::Defects(Defect::SpecDuplicate),
+    check: Check::Local(check),
 };
+
+fn check(model: &Model, found: &mut Vec<Finding>) {
+    for spec in model.written().specs() {
+        report_repeats(found, "node name", spec.nodes.iter().map(|node| &node.name));
+        report_repeats(found, "node address", spec.nodes.iter().flat_map(|node| &node.addresses));
+        report_repeats(found, "site name", spec.sites.iter());
+    }
+}
+
+fn report_repeats<'a, T: Display + Eq + Hash + 'a>(
+    found: &mut Vec<Finding>,
+    what: &str,
+    claims: impl Iterator<Item = &'a Claim<T>>,
+) {
+    let mut first = HashMap::new();
+    for Claim { value, origin } in claims {
+        let Some(earlier) = first.get(value) else {
+            first.insert(value, *origin);
+            continue;
+        };
+        found.push(
+            Finding::error(format!("the {what} {value} is given twice"))
+                .label(*origin, "again here")
+                .label(*earlier, "first here")
+                .help(format!("give each its own {what}")),
+        );
+    }
+}

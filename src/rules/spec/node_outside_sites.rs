@@ -14,5 +14,21 @@ pub const RULE: Rule = Rule {
         wrong: "65.10",
         right: "56.10",
     },
-    check: Check::Defects(Defect::SpecStrayNode),
+    check: Check::Local(check),
 };
+
+fn check(model: &Model, found: &mut Vec<Finding>) {
+    for spec in model.written().specs().filter(|spec| !spec.sites.is_empty()) {
+        let strays = spec.nodes.iter().filter(|node| !node.is_in_site).collect_vec();
+        if !strays.is_empty() {
+            found.push(
+                Finding::warning(format!(
+                    "no site holds {}",
+                    listed(strays.iter().map(|node| &node.name.value))
+                ))
+                .labels(strays.iter().map(|node| (&node.addresses[0], "in no site's subnet".to_owned())))
+                .help("correct the address, or add its network to `sites`"),
+            );
+        }
+    }
+}

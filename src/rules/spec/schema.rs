@@ -9,5 +9,9 @@ pub const RULE: Rule = Rule {
         spaces in a value are forgiven. A version is always read as text, so 1.30 is never 1.3.",
     evidence: Evidence::OwnFormat,
     example: Example { files: &[spec("network: {pod: 10.244.0.0/16}")], wrong: "pod:", right: "pods:" },
-    check: Check::Defects(Defect::SpecSchema),
+    check: Check::Local(check),
 };
+
+fn check(model: &Model, found: &mut Vec<Finding>) {
+    found.extend(model.written().load_failures(Defect::SpecSchema).cloned());
+}

@@ -32,10 +32,11 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     for workload in
         model.workloads().filter(|workload| workload.os.omitted().is_some() && !workload.is_placed)
     {
-        let is_for_windows = workload.windows().is_some()
-            || workload.images.iter().any(|image| {
-                ["windows", "nanoserver", "servercore", "ltsc"].iter().any(|sign| image.value.contains(sign))
-            });
+        let has_windows_word = workload.images.iter().any(|image| {
+            ["windows", "nanoserver", "servercore", "ltsc"].iter().any(|word| image.value.contains(word))
+        });
+        let shows_windows = workload.windows().is_some() || workload.is_host_process;
+        let is_for_windows = shows_windows || (has_windows_word && !workload.mounts_linux_path);
         // A static pod runs where its file is.
         let is_static = workload.kind == "Pod" && workload.host_network.is_some();
         if is_static || (are_tainted && !is_for_windows && !workload.tolerates_everything) {
@@ -50,8 +51,8 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             )),
         };
         let os = if is_for_windows { Os::Windows } else { Os::Linux };
-        // An image's name seldom shows its system. A host path or a Windows base image does.
-        let is_sure = is_for_windows || workload.mounts_linux_path;
+        // A word in an image's name is only a hint: it can hold a fix back, and cannot decide one.
+        let is_sure = shows_windows || (workload.mounts_linux_path && !has_windows_word);
         let fix = is_sure.then(|| Fix::Put {
             within: workload.pod,
             path: vec!["nodeSelector", label],

@@ -14,5 +14,40 @@ pub const RULE: Rule = Rule {
         wrong: "vxlan",
         right: "overlay",
     },
-    check: Check::Defects(Defect::ScriptBinding),
+    check: Check::Local(check),
 };
+
+fn check(model: &Model, found: &mut Vec<Finding>) {
+    found.extend(model.written().unbound_arguments().map(describe));
+    found.extend(refused_values(model, Consumer::WindowsScript));
+}
+
+fn describe(UnboundArgument { word, outcome }: &UnboundArgument) -> Finding {
+    let text = &word.value;
+    let stops =
+        |problem: &str| Finding::error(format!("{text} {problem}")).label(word, "PowerShell stops here");
+    match outcome {
+        Binding::NoParameter(_) if text.contains('=') => {
+            stops("uses `=`, which PowerShell does not").help("put a space between the name and its value")
+        }
+        Binding::NoParameter(parameters) => {
+            let help = match closest(&text[1..], parameters.iter().copied()) {
+                Some(meant) => format!("did you mean -{meant}?"),
+                None => format!("it takes {}", parameters.join(", ")),
+            };
+            stops("is not a parameter of this script").help(help)
+        }
+        Binding::Ambiguous(several) => {
+            stops(&format!("could mean {}", listed(several))).help("write the name in full")
+        }
+        Binding::Repeated => stops("is given twice").help("remove one"),
+        Binding::NoValue => stops("has no value").help("give it one, or remove it"),
+        Binding::TakenAsValue(parameter) => {
+            let help =
+                "a parameter takes one dash, and a line continues with a backtick as its very last character";
+            Finding::error(format!("PowerShell passes `{text}` as the value of -{parameter}"))
+                .label(word, "taken as a value")
+                .help(help)
+        }
+    }
+}

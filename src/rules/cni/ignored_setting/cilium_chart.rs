@@ -1,22 +1,20 @@
 //! Values that Cilium's chart refuses, or drops without a word.
 
-use super::cilium::VALUE_KEYS;
-use crate::claims::Defect;
+use super::report_near_misses;
+use crate::claims::CILIUM_VALUE_KEYS as VALUE_KEYS;
 use crate::finding::{Finding, Severity};
-use crate::read::Reader;
-use crate::read::typo::report_near_misses;
 use crate::releases::cni::cilium;
 use crate::tree::{Field, Node};
 use crate::values::{Release, Version};
 
-pub fn report_lost_values(reader: &mut Reader, values: &Node, version: Option<Version>) {
-    report_retired(reader, values, version);
-    report_misspelt(reader, values);
-    report_misplaced(reader, values);
+pub fn report_lost_values(found: &mut Vec<Finding>, values: &Node, version: Option<Version>) {
+    report_retired(found, values, version);
+    report_misspelt(found, values);
+    report_misplaced(found, values);
 }
 
 /// Values that this release of the chart refuses or drops.
-fn report_retired(reader: &mut Reader, values: &Node, version: Option<Version>) {
+fn report_retired(found: &mut Vec<Finding>, values: &Node, version: Option<Version>) {
     let old_mode = values
         .at("kubeProxyReplacement")
         .text()
@@ -49,12 +47,12 @@ fn report_retired(reader: &mut Reader, values: &Node, version: Option<Version>) 
             None if path.starts_with("ipam") => Finding::warning(message),
             None => Finding::note(message),
         };
-        reader.defect(Defect::IgnoredCniSetting, finding.label(node.span, "retired").help(help));
+        found.push(finding.label(node.span, "retired").help(help));
     }
 }
 
 /// The chart drops an unknown key in silence, so a near miss of a network setting is reported.
-fn report_misspelt(reader: &mut Reader, values: &Node) {
+fn report_misspelt(found: &mut Vec<Finding>, values: &Node) {
     for parent in ["", "ipam", "ipam.operator"] {
         let paths = VALUE_KEYS.iter().map(|(path, _)| *path).chain(["k8sServiceHost", "k8sServicePort"]);
         let known: Vec<&str> = paths
@@ -63,12 +61,12 @@ fn report_misspelt(reader: &mut Reader, values: &Node) {
             .map(|(_, name)| name)
             .collect();
         let map = if parent.is_empty() { values.field() } else { values.at(parent) };
-        report_near_misses(reader, map, &known, "Cilium's chart has no value");
+        report_near_misses(found, map, &known, "Cilium's chart has no value");
     }
 }
 
 /// The same for a range that stands under the wrong parent.
-fn report_misplaced(reader: &mut Reader, values: &Node) {
+fn report_misplaced(found: &mut Vec<Finding>, values: &Node) {
     let paths = VALUE_KEYS.iter().map(|(path, _)| *path);
     for path in paths.filter(|path| path.contains("CIDR") || path.contains("MaskSize")) {
         let (right, name) = path.rsplit_once('.').unwrap_or(("", path));
@@ -86,8 +84,7 @@ fn report_misplaced(reader: &mut Reader, values: &Node) {
             } else {
                 format!("move it to `{path}`")
             };
-            reader
-                .defect(Defect::IgnoredCniSetting, finding.label(place, "dropped without a word").help(help));
+            found.push(finding.label(place, "dropped without a word").help(help));
         }
     }
 }
