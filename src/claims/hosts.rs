@@ -19,6 +19,8 @@ pub struct Network {
 pub enum NetworkKind {
     Site(Site),
     Reserved(String),
+    /// A tool makes it for the machines, and calls it this.
+    Provisioned(String),
     /// A host is directly on it, through the named interface.
     OnLink(Option<String>),
     /// A host reaches it through a gateway.
@@ -59,6 +61,7 @@ impl fmt::Display for Network {
         match &self.kind {
             NetworkKind::Site(site) => write!(f, "site {} ({range})", site.name),
             NetworkKind::Reserved(name) => write!(f, "{name} ({range})"),
+            NetworkKind::Provisioned(name) => write!(f, "{name} {range}"),
             NetworkKind::OnLink(Some(device)) => write!(f, "the network {range} on {device}"),
             NetworkKind::OnLink(None) => write!(f, "the host network {range}"),
             NetworkKind::Routed | NetworkKind::RoutedOrBlock => write!(f, "the routed network {range}"),

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::Model;
 use super::host_networks::HostNetworks;
 use crate::claims::{Claim, Etcd, Nat, Network, NetworkKind, NodeClaim};
-use crate::values::Host;
+use crate::values::{Host, Net};
 
 pub fn settle(model: &Model) -> Vec<Network> {
     let mut networks: Vec<Network> = model.all(|claims| &claims.networks).cloned().collect();
@@ -26,6 +26,18 @@ pub fn settle(model: &Model) -> Vec<Network> {
         networks.extend(host_networks.networks_of(host));
     }
     networks.extend(servers(model));
+    // Cilium dials the API by a real address, as no Service works before it runs.
+    let api_hosts = model.all(|claims| &claims.ciliums).filter_map(|cilium| cilium.api_host.claim());
+    let api_addresses =
+        api_hosts.filter_map(|host| Some(host.with(host.value.address()?))).filter(|address| {
+            model
+                .services
+                .as_ref()
+                .is_none_or(|services| services.value.first().nth(1) != Some(address.value))
+        });
+    networks.extend(
+        api_addresses.map(|address| Network::address(&address, NetworkKind::Server("the API server"))),
+    );
     networks.retain(|network| match network.kind {
         NetworkKind::Server(_) => !host_networks.nodes.contains(&network.range.value.addr()),
         // A host may well use the cluster's own DNS.

@@ -9,6 +9,7 @@ mod fragments;
 mod host_names;
 mod hosts;
 pub mod kubeadm;
+mod libvirt;
 mod named_values;
 mod objects;
 mod pasted;
