@@ -3,13 +3,16 @@
 
 use std::sync::LazyLock;
 
-use kubeplumb::fuzzing::{fix, import, lint, spec};
+use kubeplumb::fuzzing::{fix, import, lint, sed, spec, with_library};
 
 static TARGET: LazyLock<String> =
     LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("FUZZ_TARGET names a target"));
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match TARGET.as_str() {
     "scripts" => ["join.sh", "setup.ps1"].iter().for_each(|name| lint(name, bytes)),
+    "sourced" => with_library(["up.sh", "lib.sh"], bytes),
+    "make" => with_library(["Makefile", "lib.mk"], bytes),
+    "sed" => sed(bytes),
     "pasted" => lint("output.txt", bytes),
     "resolv-conf" => lint("resolv.conf", bytes),
     "corefile" => lint("Corefile", bytes),

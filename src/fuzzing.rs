@@ -2,21 +2,31 @@
 
 use crate::finding::Severity;
 use crate::import::{self, Given};
-use crate::lint::{self, File, Outcome};
+use crate::lint::{self, Outcome, Project};
 use crate::model::Model;
 use crate::overview::{self, Overview};
 use crate::source::{self, FileId, Source};
 use crate::spec::{self, CniChoice};
 use crate::values::Version;
+use crate::workspace::Workspace;
 use crate::{fix, plan, render, report};
 
-fn source(id: u32, name: &str, bytes: &[u8]) -> Option<Source> {
-    source::decode(bytes.to_vec())
-        .map(|(text, encoding)| Source::new(FileId(id), name.into(), text, encoding))
+const CLUSTER: &[u8] = b"kubeadm init --kubernetes-version 1.34.3 --pod-network-cidr 10.32.0.0/16";
+const CONFIG: &[u8] = b"apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+networking:
+  podSubnet: 10.32.0.0/16
+";
+
+fn workspace(files: &[(&str, &[u8])]) -> Workspace {
+    let decoded = |(name, bytes): &(&str, &[u8])| Some((name.into(), source::decode(bytes.to_vec())?.0));
+    Workspace::of_texts(files.iter().filter_map(decoded))
 }
 
-fn file(id: u32, name: &str, bytes: &[u8]) -> Option<File> {
-    File::read(source(id, name, bytes)?, true).ok()?
+fn lint_files(files: &[(&str, &[u8])]) {
+    if let Ok(project) = Project::read(workspace(files)) {
+        report(&lint::check(project));
+    }
 }
 
 fn report(outcome: &Outcome) {
@@ -32,26 +42,43 @@ fn report(outcome: &Outcome) {
 
 /// Lints the bytes as a file of this name, beside a cluster's definition, and reports.
 pub fn lint(name: &str, bytes: &[u8]) {
-    const CLUSTER: &[u8] = b"kubeadm init --kubernetes-version 1.34.3 --pod-network-cidr 10.32.0.0/16";
-    if let Some(fuzzed) = file(1, name, bytes) {
-        report(&lint::check(file(0, "init.sh", CLUSTER).into_iter().chain([fuzzed]).collect()));
+    lint_files(&[("init.sh", CLUSTER), (name, bytes)]);
+}
+
+/// Lints a script or a Makefile, and after a line `===` the file that it may source or include.
+pub fn with_library([entry, library]: [&str; 2], bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let (first, second) = text.split_once("\n===\n").unwrap_or((&text, ""));
+    lint_files(&[(entry, first.as_bytes()), (library, second.as_bytes()), ("kubeadm.yaml", CONFIG)]);
+}
+
+/// Edits a kubeadm config with the bytes as a basic and as an extended sed script.
+pub fn sed(bytes: &[u8]) {
+    let script = String::from_utf8_lossy(bytes).replace('\'', "'\\''");
+    for options in ["-i", "-E -i"] {
+        let commands =
+            format!("sed {options} -e '{script}' kubeadm.yaml\nkubeadm init --config kubeadm.yaml\n");
+        lint_files(&[("up.sh", commands.as_bytes()), ("kubeadm.yaml", CONFIG)]);
     }
 }
 
 /// Imports the bytes as a file of this name.
 pub fn import(name: &str, bytes: &[u8]) {
     let given = Given { name: None, version: Some(Version::new(1, 34, 3)), cni: Some(CniChoice::Own) };
-    let _ = import::import(&Vec::from_iter(file(0, name, bytes)), &given);
+    let _ = Project::read_with_documents(workspace(&[(name, bytes)]))
+        .and_then(|project| import::import(&project, &given));
 }
 
 /// Loads a spec and shows its plan. One without errors must render.
 pub fn spec(bytes: &[u8]) {
-    let Some(source) = source(0, "cluster.yaml", bytes) else { return };
+    let Some((text, encoding)) = source::decode(bytes.to_vec()) else { return };
+    let source = Source::new(FileId(0), "cluster.yaml".into(), text, encoding);
     let Ok(loaded) = spec::load(&source) else { return lint("cluster.yaml", bytes) };
     let (plan, claims) = plan::plan(&loaded);
-    let outcome = lint::check(vec![File::of_spec(source, claims)]);
+    let Ok(outcome) = Project::of_spec(source, claims).map(lint::check) else { return };
     report(&outcome);
-    overview::text(&Overview::new(&plan, &Model::new(vec![&outcome.files[0].claims])));
+    let model = Model::new(outcome.project.readings().map(|reading| &reading.claims).collect());
+    overview::text(&Overview::new(&plan, &model));
     if !outcome.reaches(Severity::Error) {
         render::files(&plan).expect("a spec without errors renders");
     }
@@ -60,9 +87,9 @@ pub fn spec(bytes: &[u8]) {
 /// Fixes several files, each led by a line `=== NAME`. A second run must find nothing to fix.
 pub fn fix(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let parts = text.split("=== ").filter_map(|part| part.split_once('\n')).zip(0..8);
-    let files = parts.filter_map(|((name, content), id)| file(id, name, content.as_bytes()));
-    let Ok(fixed) = fix::all(lint::check(files.collect())) else { return };
+    let parts = text.split("=== ").filter_map(|part| part.split_once('\n')).take(8);
+    let files: Vec<_> = parts.map(|(name, content)| (name, content.as_bytes())).collect();
+    let Ok(fixed) = Project::read(workspace(&files)).map(lint::check).and_then(fix::all) else { return };
     report(&fixed.outcome);
     if fixed.findings_fixed > 0 {
         assert!(

@@ -1,12 +1,15 @@
 //! Applies a sed script to text, keeping the origin of what it leaves and of what it puts in.
 
-use regex::Captures;
+use regex::{Captures, Regex};
 
 use super::disk::Stream;
 use super::run::Run;
 use crate::limits;
 use crate::source::{Span, Text, Why};
 use crate::syntax::sed::{self, Action, Address, Instruction, Replacement};
+
+/// Trying every end of a match takes quadratic time.
+const LONGEST_TRIED: usize = 400;
 
 pub struct Edit {
     pub script: Text,
@@ -150,23 +153,21 @@ impl<'a> Editor<'a> {
                 continue;
             }
             match &instruction.action {
-                Action::Substitute { pattern, replacement, occurrence, is_global, prints } => {
-                    let found = pattern.captures_iter(&self.line).skip(occurrence.saturating_sub(1));
-                    let replace = |groups: Captures| {
-                        (groups.get_match().range(), self.text(replacement, Some(&groups)))
+                Action::Substitute { pattern, whole, replacement, occurrence, is_global, prints } => {
+                    let skipped = occurrence.saturating_sub(1);
+                    let wanted = if *is_global { usize::MAX } else { skipped + 1 };
+                    let found = pattern.captures_iter(&self.line).take(wanted);
+                    let Some(line) = self.substituted(found, skipped, whole.as_ref(), replacement) else {
+                        continue;
                     };
-                    let replacements: Vec<_> =
-                        found.take(if *is_global { 4096 } else { 1 }).map(replace).collect();
-                    let prints = *prints && !replacements.is_empty();
-                    if self.line.weight() < limits::VALUE_BYTES / 4096 * 64 || replacements.len() < 2 {
-                        self.line = self.line.spliced(replacements);
-                    } else {
-                        self.line = Text::unknown(self.script.place(), Why::Limit("a value's length"));
-                    }
+                    self.line = line;
                     prints.then(|| self.print(&self.line.clone()));
                 }
                 Action::Print => self.print(&self.line.clone()),
-                Action::Next if self.lines.peek().is_none() => return true,
+                Action::Next if self.lines.peek().is_none() => {
+                    self.flush(!self.is_quiet);
+                    return false;
+                }
                 Action::Next => {
                     self.flush(!self.is_quiet);
                     self.next_line();
@@ -185,6 +186,34 @@ impl<'a> Editor<'a> {
             }
         }
         true
+    }
+
+    /// The line with the matches after the first `skipped` replaced, if there are any.
+    fn substituted<'m>(
+        &self,
+        found: impl Iterator<Item = Captures<'m>>,
+        skipped: usize,
+        whole: Option<&Regex>,
+        replacement: &[Replacement],
+    ) -> Option<Text> {
+        let (mut replacements, mut weight) = (Vec::new(), 0);
+        for (index, groups) in found.enumerate() {
+            let range = groups.get_match().range();
+            let longer_ends = (range.end + 1..=self.line.len()).take(LONGEST_TRIED);
+            let mut longer = longer_ends.filter_map(|end| self.line.get(range.start..end));
+            if whole.is_some_and(|whole| longer.any(|text| whole.is_match(text))) {
+                return Some(Text::unknown(self.script.place(), Why::Edit));
+            }
+            if index >= skipped {
+                let text = self.text(replacement, Some(&groups));
+                weight += text.weight();
+                replacements.push((range, text));
+            }
+            if weight > limits::VALUE_BYTES {
+                return Some(Text::unknown(self.script.place(), Why::Limit("a value's length")));
+            }
+        }
+        (!replacements.is_empty()).then(|| self.line.spliced(replacements))
     }
 
     /// The text that a command puts in, marked as used at the place that it changes.

@@ -24,6 +24,8 @@ pub enum Address {
 pub enum Action {
     Substitute {
         pattern: Regex,
+        /// The pattern for a whole text, if it has alternatives. sed takes the longest, and `Regex` the first.
+        whole: Option<Regex>,
         replacement: Vec<Replacement>,
         occurrence: usize,
         is_global: bool,
@@ -230,10 +232,15 @@ impl<'a> Parser<'a> {
         self.skip(&[' ']);
         self.rest().chars().next().is_none_or(|next| ";\n}".contains(next)).then_some(())?;
         let pattern = self.compile(&pattern, ignores_case)?;
+        let whole = pattern.as_str().contains('|').then(|| {
+            let anchored = format!("^(?:{pattern})$");
+            RegexBuilder::new(&anchored).case_insensitive(ignores_case).build().ok()
+        });
         let has_group =
             |part: &Replacement| !matches!(part, Replacement::Group(n) if *n >= pattern.captures_len());
         replacement.iter().all(has_group).then_some(Action::Substitute {
             pattern,
+            whole: whole.flatten(),
             replacement,
             occurrence,
             is_global,

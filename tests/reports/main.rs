@@ -6,6 +6,7 @@
 mod cases;
 mod notation;
 mod outside;
+mod projects;
 #[allow(dead_code, reason = "the `cli` target uses the rest")]
 #[path = "../cli/support.rs"]
 mod support;
@@ -21,7 +22,7 @@ use notation::{Report, scratch};
 
 fn main() -> ExitCode {
     let reports = notation::all().into_iter().map(trial);
-    let trials = reports.chain(cases::trials()).chain(outside::trials()).collect();
+    let trials = reports.chain(cases::trials()).chain(projects::trials()).chain(outside::trials()).collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 

@@ -21,6 +21,7 @@ impl Shell<'_, '_> {
                 .first()
                 .map_or(Truth::Maybe, |code| code.known().map_or(Truth::Maybe, |code| (code == "0").into()))
         };
+        let loops = || arguments.first().and_then(|count| count.parse().ok()).unwrap_or(1).max(1);
         match name {
             "true" | ":" => {}
             "false" => return Some(Flow::Next(Truth::No)),
@@ -28,8 +29,8 @@ impl Shell<'_, '_> {
             "test" => return Some(Flow::Next(self.test(arguments))),
             "exit" => return Some(Flow::Exit),
             "return" => return Some(Flow::Return(status())),
-            "break" => return Some(Flow::Break),
-            "continue" => return Some(Flow::Continue),
+            "break" => return Some(Flow::Break(loops())),
+            "continue" => return Some(Flow::Continue(loops())),
             "source" | "." => return Some(self.source(arguments, at)),
             "eval" => return Some(self.eval(&Text::join(arguments, " "))),
             "read" => return Some(Flow::Next(self.read(arguments, at))),
@@ -40,12 +41,8 @@ impl Shell<'_, '_> {
             "popd" => self.state.folder = self.run.entry.folder().to_owned(),
             "pwd" => self.print_line(&Text::computed(&self.state.folder.to_string_lossy(), at)),
             "set" => self.set(arguments),
-            "shift" => {
-                let count = arguments.first().map_or(Some(1), |count| count.parse().ok());
-                self.state.arguments =
-                    self.state.arguments.as_ref().and_then(|all| Some(Rc::from(all.get(count?..)?)));
-            }
-            "unset" => arguments.iter().for_each(|name| self.state.restore(name.to_string(), None)),
+            "shift" => return Some(Flow::Next(self.shift(arguments.first(), at))),
+            "unset" => self.unset(arguments, at),
             "let" => arguments.iter().for_each(|expression| _ = self.calculate(expression)),
             "mapfile" | "readarray" => {
                 let lines =
@@ -82,7 +79,9 @@ impl Shell<'_, '_> {
                 self.state.put(name, Value::Map(Vec::new()));
             }
         }
-        assignments.iter().for_each(|assignment| self.assign(assignment));
+        // All the values are worked out before any is assigned.
+        let values: Vec<_> = assignments.iter().map(|assignment| self.assigned(assignment)).collect();
+        values.into_iter().for_each(|(name, value)| self.state.put(&name, value));
         for operand in &options.operands {
             match operand.split_once('=') {
                 Some((name, value)) if is_name(name) => self.state.set(name, operand.part(value)),
@@ -118,7 +117,37 @@ impl Shell<'_, '_> {
         self.evaluate(text, None)
     }
 
+    fn shift(&mut self, count: Option<&Text>, at: Span) -> Truth {
+        let Some(all) = self.state.arguments.clone() else { return Truth::Likely };
+        let rest = match count.map_or(Ok(1), |count| count.parse::<usize>()) {
+            Ok(count) if all.iter().take(count).all(|item| !item.is_gap()) && count > all.len() => {
+                return Truth::No;
+            }
+            Ok(count) if count <= all.len() => Rc::from(&all[count..]),
+            _ => Rc::from([Text::unknown(at, Why::Unsupported)]),
+        };
+        self.state.arguments = Some(rest);
+        Truth::Yes
+    }
+
+    fn unset(&mut self, arguments: &[Text], at: Span) {
+        let options = Options::parse(arguments, &[], false);
+        for name in &options.operands {
+            match name.split_once('[') {
+                _ if options.has(&["f"]) => drop(self.functions.remove(name.as_str())),
+                // Arrays with holes are not modelled.
+                Some((array, _)) => {
+                    self.state.put(array, Value::Array(vec![Text::unknown(at, Why::Unsupported)]))
+                }
+                None => self.state.restore(name.to_string(), None),
+            }
+        }
+    }
+
     fn set(&mut self, arguments: &[Text]) {
+        if arguments.first().is_some_and(|first| !first.starts_with(['-', '+'])) {
+            return self.state.arguments = Some(Rc::from(arguments));
+        }
         for (index, argument) in arguments.iter().enumerate() {
             let is_option = argument.starts_with(['-', '+']) && !argument.starts_with("--");
             if argument.as_str() == "--" {

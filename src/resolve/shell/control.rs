@@ -1,14 +1,13 @@
 //! Branches and loops, decided where their tests are known.
 
 use super::Shell;
-use super::pattern::Pattern;
 use super::state::State;
 use super::test::Truth;
 use crate::document::{Arm, Doubt};
 use crate::resolve::branch::Branch;
 use crate::resolve::disk::Disk;
 use crate::source::{Span, Text, Why};
-use crate::syntax::shell::{CaseArm, Chain, Link, List, Pipeline, Range, Word};
+use crate::syntax::shell::{CaseArm, CaseEnding, Chain, Link, List, Pipeline, Range, Word};
 
 /// A loop that is still going after this many rounds is taken to run an unknown number of times.
 const MOST_ROUNDS: usize = 256;
@@ -17,10 +16,21 @@ const MOST_ROUNDS: usize = 256;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Flow {
     Next(Truth),
-    Break,
-    Continue,
+    /// Each with the number of loops that it leaves.
+    Break(u8),
+    Continue(u8),
     Return(Truth),
     Exit,
+}
+
+impl Flow {
+    fn outside_loop(self) -> Self {
+        match self {
+            Self::Break(loops @ 2..) => Self::Break(loops - 1),
+            Self::Continue(loops @ 2..) => Self::Continue(loops - 1),
+            other => other,
+        }
+    }
 }
 
 /// An arm that left its loop or its function, to be joined with the others where that ends.
@@ -131,7 +141,7 @@ impl Shell<'_, '_> {
         self.pending.extend(others);
         let resumed = |flow| match flow {
             Flow::Return(truth) if ends_here(flow) => Flow::Next(truth),
-            Flow::Break | Flow::Continue if ends_here(flow) => Flow::Next(Truth::Yes),
+            Flow::Break(_) | Flow::Continue(_) if ends_here(flow) => Flow::Next(Truth::Yes),
             flow => flow,
         };
         let Some(branch) = caught.first().map(|left| left.branch.clone()) else { return resumed(flow) };
@@ -197,29 +207,40 @@ impl Shell<'_, '_> {
 
     pub(super) fn case(&mut self, subject: &Word, arms: &[CaseArm]) -> Flow {
         let value = self.string(subject);
-        let mut matches = Vec::new();
-        for arm in arms {
-            let patterns: Vec<Pattern> = arm.patterns.iter().map(|pattern| self.pattern(pattern)).collect();
-            matches.push(
-                patterns
-                    .iter()
-                    .map(|pattern| pattern.matches(&value))
-                    .reduce(|one, other| match (one, other) {
-                        (Some(true), _) | (_, Some(true)) => Some(true),
-                        _ => one.and(other),
-                    })
-                    .flatten(),
-            );
-        }
-        let take = |shell: &mut Self, index: usize| {
-            let mut flow = Flow::Next(Truth::Yes);
-            for arm in
-                itertools::Itertools::take_while_inclusive(arms.iter().skip(index), |arm| arm.falls_through)
-            {
-                flow = if matches!(flow, Flow::Next(_)) { shell.list(&arm.body) } else { flow };
+        self.choose_arm(&value, self.place(&subject.range), arms)
+    }
+
+    /// `None` if that cannot be told.
+    fn arm_matches(&mut self, arm: &CaseArm, value: &Text) -> Option<bool> {
+        let each: Vec<_> = arm.patterns.iter().map(|pattern| self.pattern(pattern).matches(value)).collect();
+        if each.contains(&Some(true)) { Some(true) } else { (!each.contains(&None)).then_some(false) }
+    }
+
+    /// Runs the first of these arms, and those that its ending leads to.
+    fn take_arm(&mut self, value: &Text, arms: &[CaseArm]) -> Flow {
+        let mut flow = Flow::Next(Truth::Yes);
+        for (index, arm) in arms.iter().enumerate() {
+            flow = self.list(&arm.body);
+            match (flow, arm.ending, &arms[index + 1..]) {
+                (Flow::Next(_), CaseEnding::FallsThrough, _) => {}
+                (Flow::Next(_), CaseEnding::TestsNext, later @ [next, ..]) => {
+                    self.run.depth += 1;
+                    flow = self.choose_arm(value, self.place(&next.patterns[0].range), later);
+                    self.run.depth -= 1;
+                    break;
+                }
+                _ => break,
             }
-            flow
-        };
+        }
+        flow
+    }
+
+    fn choose_arm(&mut self, value: &Text, test: Span, arms: &[CaseArm]) -> Flow {
+        if !self.run.spend(arms.len(), || test) {
+            return Flow::Exit;
+        }
+        let matches: Vec<_> = arms.iter().map(|arm| self.arm_matches(arm, value)).collect();
+        let take = |shell: &mut Self, index: usize| shell.take_arm(value, &arms[index..]);
         let first = matches.iter().position(|is_match| *is_match != Some(false)).unwrap_or(arms.len());
         let is_decided = matches.get(first) != Some(&None);
         if is_decided && !value.is_overridable() {
@@ -232,7 +253,7 @@ impl Shell<'_, '_> {
         let arm = |index: &usize| {
             arms.get(*index).map_or(Arm::Fails, |arm| Arm::Matches(self.place(&arm.patterns[0].range)))
         };
-        let branch = Branch { test: self.place(&subject.range), arms: possible.iter().map(arm).collect() };
+        let branch = Branch { test, arms: possible.iter().map(arm).collect() };
         let default = possible.iter().position(|index| is_decided && *index == first);
         self.branch(&branch, default, |shell, index| take(shell, possible[index]))
     }
@@ -243,7 +264,7 @@ impl Shell<'_, '_> {
         let round = |shell: &mut Self| {
             let start = shell.pending.len();
             let flow = shell.list(body);
-            shell.catch(start, flow, |left| left == Flow::Continue)
+            shell.catch(start, flow, |left| left == Flow::Continue(1))
         };
         let mut flow = Flow::Next(Truth::Yes);
         for number in 0.. {
@@ -278,7 +299,9 @@ impl Shell<'_, '_> {
                 break;
             }
         }
-        self.catch(start, flow, |left| left == Flow::Break)
+        let flow = self.catch(start, flow, |left| left == Flow::Break(1));
+        self.pending.iter_mut().skip(start).for_each(|left| left.flow = left.flow.outside_loop());
+        flow.outside_loop()
     }
 
     fn any_rounds(&mut self, at: Span, is_past_limit: bool, round: impl Fn(&mut Self) -> Flow) {

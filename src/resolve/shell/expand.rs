@@ -1,12 +1,12 @@
 //! From a word to its fields: braces, substitutions, splitting and file names.
 
-use super::Shell;
 use super::pattern::Pattern;
+use super::{Shell, braces};
 use crate::resolve::disk;
-use crate::source::{Text, Why};
+use crate::source::{Span, Text, Why};
 use crate::syntax::shell::{Part, PartKind, Word};
 
-const MOST_FIELDS: usize = 4096;
+pub const MOST_FIELDS: usize = 4096;
 
 #[derive(Clone)]
 pub enum Segment {
@@ -24,6 +24,10 @@ impl Segment {
         if is_quoted { Self::Quoted(text) } else { Self::Loose(text) }
     }
 
+    pub fn weight(&self) -> usize {
+        size_of::<Self>() + self.text().map_or(0, Text::weight)
+    }
+
     fn text(&self) -> Option<&Text> {
         match self {
             Self::Bare(text) | Self::Quoted(text) | Self::Loose(text) => Some(text),
@@ -34,7 +38,29 @@ impl Segment {
 
 impl Shell<'_, '_> {
     pub(super) fn segments(&mut self, word: &Word) -> Vec<Segment> {
-        word.parts.iter().flat_map(|part| self.part(part)).collect()
+        let script = self.script.clone();
+        let at = || script.text.slice(word.range.clone()).place();
+        let past = |limit| vec![Segment::Quoted(Text::unknown(at(), Why::Limit(limit)))];
+        let (mut segments, mut weight) = (Vec::new(), 0);
+        for part in &word.parts {
+            if !self.afford(0, at) {
+                return vec![Segment::Quoted(self.cut_short(at()))];
+            }
+            let own = self.part(part);
+            weight += own.iter().map(Segment::weight).sum::<usize>();
+            if weight > crate::limits::VALUE_BYTES {
+                // Work that is thrown away counts too.
+                self.run.spend(weight / 128, at);
+                return past("a value's length");
+            }
+            segments.extend(own);
+        }
+        segments
+    }
+
+    /// What any value is once the run has passed a limit.
+    fn cut_short(&self, at: Span) -> Text {
+        Text::unknown(at, self.run.setup.cut_short.map_or(Why::Unsupported, |(_, why)| why))
     }
 
     fn part(&mut self, part: &Part) -> Vec<Segment> {
@@ -44,7 +70,12 @@ impl Shell<'_, '_> {
             PartKind::Literal => {
                 return vec![if part.is_quoted { Segment::Quoted(written) } else { Segment::Bare(written) }];
             }
-            PartKind::Parameter(parameter) => return self.parameter(parameter, at, part.is_quoted),
+            PartKind::Parameter(parameter) => {
+                self.run.depth += 1;
+                let segments = self.parameter(parameter, at, part.is_quoted);
+                self.run.depth -= 1;
+                return segments;
+            }
             PartKind::Escape(c) => written.derive(&c.to_string()),
             PartKind::Commands(list) => self.captured(|shell| _ = shell.list(list)).used_at(at),
             PartKind::Process(list) => {
@@ -55,7 +86,9 @@ impl Shell<'_, '_> {
                 path
             }
             PartKind::Arithmetic(expression) => {
+                self.run.depth += 1;
                 let expression = self.string(expression);
+                self.run.depth -= 1;
                 self.calculate(&expression).map_or_else(
                     || Text::unknown(at, Why::Unsupported),
                     |(number, is_default)| {
@@ -76,8 +109,8 @@ impl Shell<'_, '_> {
         let mut text = Text::default();
         for segment in self.segments(word) {
             match segment.text() {
-                Some(part) if text.weight() <= crate::limits::VALUE_BYTES => text.push(part),
-                _ => text.push_glue(" "),
+                Some(part) => text.push(part),
+                None => text.push_glue(" "),
             }
         }
         let script = self.script.clone();
@@ -98,19 +131,22 @@ impl Shell<'_, '_> {
     /// The arguments that a word gives.
     pub(super) fn fields(&mut self, word: &Word) -> Vec<Text> {
         let segments = self.segments(word);
+        let loose = segments.iter().filter(|segment| matches!(segment, Segment::Loose(_)));
+        let at = self.place(&word.range);
+        if !self.afford(loose.filter_map(Segment::text).map(|text| text.len() / 16).sum(), || at) {
+            return vec![self.cut_short(at)];
+        }
         let has_wildcard =
             segments.iter().any(|segment| matches!(segment, Segment::Bare(text) if text.contains('*')));
         let separators = self.separators();
-        let (script, mut variants) = (self.script.clone(), Vec::new());
-        expand_braces(segments, &mut variants);
+        let variants = braces::expand(segments);
         let mut fields: Vec<Text> =
-            variants.iter().flat_map(|segments| split(segments, &separators)).collect();
-        let at = || script.text.slice(word.range.clone()).place();
-        self.run.spend(fields.len() / 4, at);
-        if fields.len() >= MOST_FIELDS {
-            fields = vec![Text::unknown(at(), Why::Limit("a list's length"))];
+            variants.iter().flatten().flat_map(|segments| split(segments, &separators)).collect();
+        self.run.spend(if variants.is_some() { fields.len() } else { MOST_FIELDS }, || at);
+        if variants.is_none() || fields.len() >= MOST_FIELDS {
+            fields = vec![Text::unknown(at, Why::Limit("a list's length"))];
         }
-        let fields = fields.into_iter().map(|field| self.run.bounded(field, at)).collect::<Vec<_>>();
+        let fields = fields.into_iter().map(|field| self.run.bounded(field, || at)).collect::<Vec<_>>();
         fields
             .into_iter()
             .flat_map(|field| {
@@ -138,44 +174,6 @@ impl Shell<'_, '_> {
             .map(|name| field.derive(&format!("{folder}{name}")))
             .collect();
         Some(found).filter(|found| !found.is_empty())
-    }
-}
-
-/// `a{b,c}` and `{1..3}`.
-fn expand_braces(segments: Vec<Segment>, variants: &mut Vec<Vec<Segment>>) {
-    let group = |(index, segment): (usize, &Segment)| {
-        let Segment::Bare(text) = segment else { return None };
-        let (start, end) = text.find('{').zip(text.find('}')).filter(|(start, end)| start < end)?;
-        let inside = &text[start + 1..end];
-        let items: Vec<Text> = match inside
-            .split_once("..")
-            .map(|(first, last)| (first.parse::<u16>(), last.parse::<u16>()))
-        {
-            Some((Ok(first), Ok(last))) if first <= last => {
-                let width = if inside.starts_with('0') { inside.find('.')? } else { 0 };
-                (first..=last).map(|number| text.part(inside).derive(&format!("{number:0width$}"))).collect()
-            }
-            _ if inside.contains(',') && !inside.contains('{') => {
-                inside.split(',').map(|item| text.part(item)).collect()
-            }
-            _ => return None,
-        };
-        Some((index, text.slice(0..start), items, text.slice(end + 1..text.len())))
-    };
-    let Some((index, before, items, after)) =
-        segments.iter().enumerate().find_map(group).filter(|_| segments.len() < 64)
-    else {
-        return variants.push(segments);
-    };
-    for item in items {
-        if variants.len() < MOST_FIELDS {
-            let mut variant = segments.clone();
-            variant.splice(
-                index..=index,
-                [Segment::Quoted(Text::join([&before, &item], "")), Segment::Bare(after.clone())],
-            );
-            expand_braces(variant, variants);
-        }
     }
 }
 

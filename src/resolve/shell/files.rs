@@ -81,11 +81,12 @@ impl Shell<'_, '_> {
             let name = source.rsplit('/').next().unwrap_or_default();
             let lacks_extension = name.contains('.')
                 && !target.rsplit('/').next().unwrap_or_default().trim_matches('.').contains('.');
+            let path = disk::path_in(&self.state.folder, &target);
+            let is_file = self.run.exists(&path) && self.run.list(&path, true).is_empty();
             let is_folder = sources.len() > 1
                 || target.ends_with('/')
-                || (lacks_extension && !target.is_gap())
+                || (lacks_extension && !target.is_gap() && !is_file)
                 || target.ends_with(".d");
-            let path = disk::path_in(&self.state.folder, &target);
             if !file.text.is_gap() || !file.files.is_empty() {
                 self.run.write(if is_folder { path.join(name) } else { path }, file);
             }

@@ -84,6 +84,10 @@ impl Shell<'_, '_> {
                 } else {
                     self.run.read(&folder, path)
                 });
+                if input.text.weight() > crate::limits::VALUE_BYTES {
+                    input.text = Text::unknown(at, Why::Limit("a value's length"));
+                    break;
+                }
             }
             let output = change(self, input);
             self.print(&output);

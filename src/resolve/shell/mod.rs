@@ -4,6 +4,7 @@
 //! would get from either is unknown, and so is the output of every program that is not modelled here.
 
 mod arithmetic;
+mod braces;
 mod builtins;
 mod control;
 mod expand;
@@ -201,6 +202,15 @@ impl<'r, 'a> Shell<'r, 'a> {
         }
     }
 
+    /// Counts work, and tells whether to go on. Passing a limit is dear, so that it is not done over and over.
+    fn afford(&mut self, steps: usize, at: impl Fn() -> Span) -> bool {
+        let may_go_on = self.run.spend(steps, &at);
+        if !may_go_on {
+            self.run.spend(crate::limits::STEPS / 50, at);
+        }
+        may_go_on
+    }
+
     fn enter(&mut self, name: String) {
         self.frames.push(Frame { name, variables: self.state.variables.clone(), hidden: Vec::new() });
     }
@@ -212,7 +222,11 @@ impl<'r, 'a> Shell<'r, 'a> {
         }
         let script = Rc::new(Script { text: text.clone(), path: path.or_else(|| self.script.path.clone()) });
         let outer = std::mem::replace(&mut self.script, script);
-        let flow = self.list(&syntax::parse(text));
+        let parsed = syntax::parse(text);
+        if let Some(at) = parsed.too_deep_at {
+            self.run.setup.cut_short.get_or_insert((text.slice(at..at).place(), Why::Limit("nesting")));
+        }
+        let flow = self.list(&parsed.commands);
         if !outer.text.is_empty() {
             self.script = outer;
         }
@@ -301,7 +315,7 @@ impl<'r, 'a> Shell<'r, 'a> {
 
     fn command(&mut self, command: &Command) -> Flow {
         let script = self.script.clone();
-        if !self.run.spend(1, || script.text.slice(command.range.clone()).place()) {
+        if !self.afford(1, || script.text.slice(command.range.clone()).place()) {
             return Flow::Exit;
         }
         let (mut input, mut target) = (None, None);
@@ -366,7 +380,7 @@ impl<'r, 'a> Shell<'r, 'a> {
         let at = self.place(range);
         let Some(program) = arguments.first() else {
             assignments.iter().for_each(|assignment| self.assign(assignment));
-            let has_command = self.script.text[range.clone()].contains("$(");
+            let has_command = self.script.text[range.clone()].contains(['(', '`']);
             return Flow::Next(if has_command { Truth::Likely } else { Truth::Yes });
         };
         if syntax::DECLARERS.contains(&program.as_str()) {

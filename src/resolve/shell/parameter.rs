@@ -21,6 +21,12 @@ enum Found {
 
 impl Shell<'_, '_> {
     pub(super) fn assign(&mut self, assignment: &Assignment) {
+        let (name, value) = self.assigned(assignment);
+        self.state.put(&name, value);
+    }
+
+    /// The variable's name, and the value that it is to have.
+    pub(super) fn assigned(&mut self, assignment: &Assignment) -> (String, Value) {
         let (name, at) = (self.script.text[assignment.name.clone()].to_owned(), self.place(&assignment.name));
         let old = self.state.get(&name).cloned();
         let value = match (&assignment.value, &assignment.index) {
@@ -54,10 +60,19 @@ impl Shell<'_, '_> {
             (Assigned::Scalar(word), None) => {
                 let text = self.string(word);
                 let earlier = self.state.scalar(&name).filter(|_| assignment.appends);
-                Value::Scalar(self.run.bounded(Text::join(earlier.iter().chain([&text]), ""), || at))
+                let text = self.run.bounded(Text::join(earlier.iter().chain([&text]), ""), || at);
+                match old {
+                    Some(Value::Array(items)) if items.first().is_some_and(Text::is_gap) => {
+                        Value::Array([vec![text], items].concat())
+                    }
+                    Some(Value::Array(items)) => {
+                        Value::Array(std::iter::once(text).chain(items.into_iter().skip(1)).collect())
+                    }
+                    _ => Value::Scalar(text),
+                }
             }
         };
-        self.state.put(&name, value);
+        (name, value)
     }
 
     fn with_item(&mut self, old: Option<Value>, index: &Text, item: Text) -> Option<Value> {
@@ -68,6 +83,8 @@ impl Shell<'_, '_> {
         }
         let mut items = old.map(|old| old.items()).unwrap_or_default();
         let index = usize::try_from(self.calculate(index)?.0).ok().filter(|index| *index <= items.len())?;
+        // A gap may stand for several items, so those from it on have no known place.
+        items.iter().take(index + 1).all(|item| !item.is_gap()).then_some(())?;
         items.splice(index..items.len().min(index + 1), [item]);
         Some(Value::Array(items))
     }
@@ -88,7 +105,7 @@ impl Shell<'_, '_> {
                 arguments.map_or_else(|| Text::computed("0", at).overridable(), |all| count(all, at)),
             ),
             "?" | "$" | "!" | "-" | "RANDOM" => Found::One(Text::unknown(at, Why::Command)),
-            _ => item(arguments.unwrap_or_default(), name.parse::<i64>().ok()? - 1),
+            _ => item(arguments.unwrap_or_default(), i64::from(name.parse::<u32>().ok()?) - 1),
         })
     }
 
@@ -144,7 +161,7 @@ impl Shell<'_, '_> {
                 None => Found::Unset,
             },
             operation => self
-                .operate(found, operation, at)
+                .operate(found, operation, ["@", "*"].contains(&name.as_str()), at)
                 .unwrap_or_else(|| Found::One(Text::unknown(at, Why::Unsupported))),
         };
         let segment = |text: Text| Segment::substituted(text.used_at(at), is_quoted);
@@ -177,7 +194,7 @@ impl Shell<'_, '_> {
         };
         // What the caller might give is taken not to be given.
         let is_input = |text: &Text| text.is_gap() && text.gaps().all(|(_, why)| why == Why::Input);
-        let is_unset = value.as_ref().is_none_or(|text| is_input(text) || (has_colon && text.is_empty()));
+        let is_unset = value.as_ref().is_none_or(|text| has_colon && (is_input(text) || text.is_empty()));
         if sign == '?'
             || (sign != '+' && !is_unset)
             || (!is_unset && value.as_ref().is_some_and(Text::is_gap))
@@ -204,7 +221,13 @@ impl Shell<'_, '_> {
         }
     }
 
-    fn operate(&mut self, found: Found, operation: &Operation, at: Span) -> Option<Found> {
+    fn operate(
+        &mut self,
+        found: Found,
+        operation: &Operation,
+        is_arguments: bool,
+        at: Span,
+    ) -> Option<Found> {
         Some(match (found, operation) {
             (found @ Found::Unset, _) | (found, Operation::Value) => found,
             (Found::Many(items, _), Operation::Length) => Found::One(count(&items, at)),
@@ -212,7 +235,7 @@ impl Shell<'_, '_> {
             (Found::Many(items, joins), Operation::Substring { offset, length }) => {
                 items.iter().all(|item| !item.is_gap()).then_some(())?;
                 // Arguments count from 1, and an array's items from 0.
-                let skipped = i64::from(self.state.arguments.as_deref() == Some(&items));
+                let skipped = i64::from(is_arguments);
                 Found::Many(
                     items[self.stretch(offset, length.as_ref(), items.len(), skipped)?].to_vec(),
                     joins,
@@ -314,10 +337,17 @@ fn longest_matches(text: &str, pattern: &Pattern) -> Option<Vec<std::ops::Range<
 
 /// An item's place is unknown if a gap, which may stand for several, comes before it.
 fn item(items: &[Text], index: i64) -> Found {
+    if index < 0
+        && let Some(gap) = items.iter().rev().take(index.unsigned_abs() as usize).find(|item| item.is_gap())
+    {
+        return Found::One(gap.clone());
+    }
     let index = if index < 0 { items.len() as i64 + index } else { index };
     let Ok(index) = usize::try_from(index) else { return Found::Unset };
     let is_open = |item: &&Text| {
-        item.gaps().any(|(_, why)| why == Why::Branch || item.is_gap() && index >= items.len())
+        item.gaps().any(|(_, why)| {
+            why == Why::Branch || item.is_gap() && (index >= items.len() || why == Why::Unsupported)
+        })
     };
     items.iter().take(index).find(is_open).or(items.get(index)).cloned().map_or(Found::Unset, Found::One)
 }

@@ -1,9 +1,11 @@
 //! POSIX shell and bash. What does not parse is skipped, so templates and half-typed scripts still give a tree.
 
+#[cfg(test)]
+mod tests;
 mod tree;
 mod word;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 pub use tree::*;
@@ -11,8 +13,16 @@ pub use tree::*;
 use super::{is_name, name_length, placeholder_length};
 use crate::limits;
 
-pub fn parse(text: &str) -> List {
-    Parser::new(text, 0, 0).whole()
+pub struct Parsed {
+    pub commands: List,
+    /// Where nesting passed the limit, so that the text after it was given up.
+    pub too_deep_at: Option<usize>,
+}
+
+pub fn parse(text: &str) -> Parsed {
+    let too_deep_at = Cell::new(None);
+    let commands = Parser { text, at: 0, depth: 0, too_deep_at: &too_deep_at, pending: Vec::new() }.whole();
+    Parsed { commands, too_deep_at: too_deep_at.get() }
 }
 
 /// Words that end a list of commands.
@@ -22,6 +32,7 @@ struct Parser<'a> {
     text: &'a str,
     at: usize,
     depth: usize,
+    too_deep_at: &'a Cell<Option<usize>>,
     /// The here-documents that start on the next line.
     pending: Vec<Opening>,
 }
@@ -30,6 +41,8 @@ struct Opening {
     delimiter: String,
     expands: bool,
     strips_tabs: bool,
+    /// Whether its last line may be indented. That is forgiven where the whole script may be, as in YAML.
+    may_indent: bool,
     body: Rc<OnceCell<Word>>,
 }
 
@@ -44,8 +57,9 @@ fn ends_word(c: char) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str, at: usize, depth: usize) -> Self {
-        Self { text, at, depth, pending: Vec::new() }
+    /// A parser for a part of the text.
+    fn within(&self, range: Range) -> Self {
+        Self { text: &self.text[..range.end], at: range.start, pending: Vec::new(), ..*self }
     }
 
     fn rest(&self) -> &'a str {
@@ -93,6 +107,7 @@ impl<'a> Parser<'a> {
     /// Runs `parse` one level deeper. Past the limit, the rest of the text is given up.
     fn nested<T: Default>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= limits::DEPTH {
+            self.too_deep_at.set(self.too_deep_at.get().or(Some(self.at)));
             self.at = self.text.len();
             return T::default();
         }
@@ -256,9 +271,13 @@ impl<'a> Parser<'a> {
                 return Kind::Case { subject, arms };
             }
             let body = self.list();
-            let falls_through = self.eat(";;&") || self.eat(";&");
+            let ending = match () {
+                () if self.eat(";;&") => CaseEnding::TestsNext,
+                () if self.eat(";&") => CaseEnding::FallsThrough,
+                () => CaseEnding::Leaves,
+            };
             self.eat(";;");
-            arms.push(CaseArm { patterns, body, falls_through });
+            arms.push(CaseArm { patterns, body, ending });
         }
     }
 
@@ -353,7 +372,9 @@ impl<'a> Parser<'a> {
         let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
         let descriptor = &rest[..rest.len() - after.len()];
         let operator = OPERATORS.into_iter().find(|operator| after.starts_with(operator))?;
-        if placeholder_length(after).is_some() || after.starts_with("<(") || after.starts_with("<%") {
+        if placeholder_length(after).is_some()
+            || ["<(", ">(", "<%"].iter().any(|other| after.starts_with(other))
+        {
             return None;
         }
         self.at += descriptor.len() + operator.len();
@@ -363,10 +384,12 @@ impl<'a> Parser<'a> {
         Some(match (descriptor, operator) {
             (_, "<<" | "<<-") if !written.is_empty() => {
                 let body = Rc::new(OnceCell::new());
+                let line_start = self.text[..self.at].rfind('\n').map_or(0, |end| end + 1);
                 self.pending.push(Opening {
                     delimiter: written.replace(['\'', '"', '\\'], ""),
                     expands: !written.contains(['\'', '"', '\\']),
                     strips_tabs: operator == "<<-",
+                    may_indent: operator == "<<-" || self.text[line_start..].starts_with([' ', '\t']),
                     body: body.clone(),
                 });
                 Redirection::HereDocument(body)
@@ -380,13 +403,15 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn here_document(&mut self, Opening { delimiter, expands, strips_tabs, body }: Opening) {
+    fn here_document(&mut self, Opening { delimiter, expands, strips_tabs, may_indent, body }: Opening) {
+        let is_last =
+            |line: &&str| closes(line, &delimiter) && (may_indent || !line.starts_with([' ', '\t']));
         let mut lines = self.rest().split_inclusive('\n');
-        let length: usize = lines.clone().take_while(|line| !closes(line, &delimiter)).map(str::len).sum();
+        let length: usize = lines.clone().take_while(|line| !is_last(line)).map(str::len).sum();
         let end = self.at + length;
-        let word = Parser::new(&self.text[..end], self.at, self.depth).document(expands, strips_tabs);
+        let word = self.within(self.at..end).document(expands, strips_tabs);
         let _ = body.set(word);
-        let closing = lines.find(|line| closes(line, &delimiter)).unwrap_or_default();
+        let closing = lines.find(is_last).unwrap_or_default();
         // Within `$( … )`, the bracket may follow the delimiter.
         self.at =
             end + if closing.trim() == delimiter { closing.len() } else { closing.rfind(')').unwrap_or(0) };

@@ -77,7 +77,17 @@ pub enum Kind {
 pub struct CaseArm {
     pub patterns: Vec<Word>,
     pub body: List,
-    pub falls_through: bool,
+    pub ending: CaseEnding,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum CaseEnding {
+    /// `;;`
+    Leaves,
+    /// `;&`
+    FallsThrough,
+    /// `;;&`
+    TestsNext,
 }
 
 pub struct Assignment {

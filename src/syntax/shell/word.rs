@@ -36,7 +36,7 @@ impl Parser<'_> {
 
     /// The text of `range` as one word, blanks and all.
     pub(super) fn word_within(&self, range: Range) -> Word {
-        Parser::new(&self.text[..range.end], range.start, self.depth + 1).word_until(false, |_| false)
+        self.within(range).nested(|parser| parser.word_until(false, |_| false))
     }
 
     fn word_until(&mut self, is_quoted: bool, ends: impl Fn(char) -> bool) -> Word {
@@ -48,7 +48,7 @@ impl Parser<'_> {
                     self.at += length;
                     parts.0.push(Part { range: at..self.at, is_quoted, kind: PartKind::Opaque });
                 }
-                '<' if self.eat("<(") => {
+                '<' | '>' if !is_quoted && (self.eat("<(") || self.eat(">(")) => {
                     let kind = PartKind::Process(self.list());
                     self.eat(")");
                     parts.0.push(Part { range: at..self.at, is_quoted, kind });
@@ -144,10 +144,7 @@ impl Parser<'_> {
         let (start, length) = (self.at, group_length(self.rest(), '(', ')'));
         self.at += length;
         let inside = self.text[start + 2..self.at].strip_suffix("))").unwrap_or_default();
-        self.nested(|parser| {
-            Parser::new(&parser.text[..start + 2 + inside.len()], start + 2, parser.depth)
-                .document(true, false)
-        })
+        self.nested(|parser| parser.within(start + 2..start + 2 + inside.len()).document(true, false))
     }
 
     /// What a `$` or a backtick begins.
@@ -160,7 +157,7 @@ impl Parser<'_> {
         });
         let kind = if self.eat("`") {
             let end = self.at + after.find('`').unwrap_or(after.len());
-            let list = Parser::new(&self.text[..end], self.at, self.depth).whole();
+            let list = self.within(self.at..end).whole();
             self.at = end;
             self.eat("`");
             PartKind::Commands(list)
