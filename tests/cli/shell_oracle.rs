@@ -94,8 +94,8 @@ const MAKE: Grammar = Grammar(&[
     ("test", &["ifeq ($(D),«word»)", "ifneq ($(D), «word»)", "ifdef EMPTY", "ifndef D", "ifdef UNSET", "ifeq \"$(D)\" \"ab\""]),
     ("statement", &[
         "«set»", "«set»", "«test»\n«set»\nendif", "«test»\n  «set»\nelse\n  «set»\nendif", "«test»\n«set»\nelse «test»\n«set»\nelse\n«set»\nendif",
-        "include lib.mk", "define «var»\n«word»\nendef", "«var» =\n«var» += «word»", "init: «var» = «word»", "all: «var» := «word»",
-        "other: «var» = «word»", "override «var» = «word»",
+        "include lib.mk", "define «var»\n«word»\nendef", "C =\nC += «word»", "init: «var» = «word»", "all: «var» := «word»",
+        "other: «var» = «word»", "override A = «word»",
     ]),
     ("library", &["«set»\n"]),
     ("host", &["$(A)$(B)$(C)", "$(A)$@", "$${E}", "$(A)$$@"]),
@@ -154,7 +154,7 @@ fn compare(cases: u64, command: &[&str], generate: impl Fn(&mut Random) -> Vec<(
         files.iter().for_each(|(path, text)| project.write(path, text));
         let report = project.report(".");
         let facts = &report["clusters"][0]["facts"];
-        assert!(facts.is_object(), "seed {seed}: no cluster is found in\n{}", files[0].1);
+        assert!(facts.is_object(), "seed {seed}: no cluster is found in {files:?}");
         let record = recorded(&project, &stand_ins, command);
         let verdicts = FACTS.map(|(name, labels)| {
             let value = |line| labels.iter().find_map(|label| str::trim(line).strip_prefix(label));

@@ -86,15 +86,16 @@ impl Shell<'_, '_> {
     }
 
     fn keep_default(&mut self, mut ends: Vec<Pending>) -> Flow {
+        let goes_on = ends.iter().any(|end| matches!(end.flow, Flow::Next(_))) && self.state.output.is_none();
+        match ends[0].flow {
+            // A default that only fails, as after printing the usage, is not how the script is meant to run.
+            Flow::Return(Truth::No) if goes_on => return self.join(ends.split_off(1)),
+            // One that succeeds may be, and the rest of the function is still worth reading.
+            Flow::Return(_) if goes_on => return self.join(ends),
+            _ => {}
+        }
         let Pending { state, disk, flow, .. } = ends.remove(0);
         (self.state, self.run.disk) = (state, disk);
-        // A default that only leaves, as after printing the usage, is not how the script is meant to run.
-        if matches!(flow, Flow::Return(_))
-            && ends.iter().any(|end| matches!(end.flow, Flow::Next(_)))
-            && self.state.output.is_none()
-        {
-            return self.join(ends);
-        }
         for end in ends {
             self.state.allow(&end.state);
             self.run.disk.add_missing(end.disk);

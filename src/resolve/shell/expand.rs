@@ -4,7 +4,7 @@ use super::pattern::Pattern;
 use super::{Shell, braces};
 use crate::resolve::disk;
 use crate::source::{Span, Text, Why};
-use crate::syntax::shell::{Part, PartKind, Word};
+use crate::syntax::shell::{Command, Kind, List, Part, PartKind, Redirection, Word};
 
 pub const MOST_FIELDS: usize = 4096;
 
@@ -77,7 +77,14 @@ impl Shell<'_, '_> {
                 return segments;
             }
             PartKind::Escape(c) => written.derive(&c.to_string()),
-            PartKind::Commands(list) => self.captured(|shell| _ = shell.list(list)).used_at(at),
+            PartKind::Commands(list) => match only_input(list) {
+                Some(path) => {
+                    let path = self.string(path);
+                    self.captured(|shell| shell.print(&shell.run.read(&shell.state.folder, &path)))
+                        .used_at(at)
+                }
+                None => self.captured(|shell| _ = shell.list(list)).used_at(at),
+            },
             PartKind::Process(list) => {
                 let (_, output) = self.collected(|shell| shell.isolated(|shell| shell.list(list)));
                 let path = Text::computed(&format!("/proc/self/fd/{}", part.range.start), at);
@@ -174,6 +181,19 @@ impl Shell<'_, '_> {
             .map(|name| field.derive(&format!("{folder}{name}")))
             .collect();
         Some(found).filter(|found| !found.is_empty())
+    }
+}
+
+/// The file of `$(< FILE)`.
+fn only_input(list: &List) -> Option<&Word> {
+    let [chain] = list.as_slice() else { return None };
+    let [Command { kind: Kind::Simple { words, .. }, redirections, .. }] = chain.first.commands.as_slice()
+    else {
+        return None;
+    };
+    match redirections.as_slice() {
+        [Redirection::Input(path)] if words.is_empty() => Some(path),
+        _ => None,
     }
 }
 
