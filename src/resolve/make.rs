@@ -181,7 +181,10 @@ impl Makefile {
                 .get(test.as_str())
                 .map_or(Some(false), |own| (!own.value.is_gap()).then(|| !own.value.is_empty()))?
         } else {
-            let (left, right) = test.strip_prefix('(')?.strip_suffix(')')?.rsplit_once(',')?;
+            let (left, right) = match test.strip_prefix('"') {
+                Some(quoted) => quoted.strip_suffix('"')?.split_once("\" \"")?,
+                None => test.strip_prefix('(')?.strip_suffix(')')?.rsplit_once(',')?,
+            };
             let [left, right] = [left, right].map(|side| self.expand(run, &test.part(side.trim())));
             left.known()? == right.known()?
         };

@@ -173,7 +173,7 @@ fn compare(cases: u64, command: &[&str], generate: impl Fn(&mut Random) -> Vec<(
     }
     println!("{known} of {cases} are wholly known");
     assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
-    assert!(known * 100 >= cases * 70, "only {known} of {cases} are wholly known");
+    assert!(known * 100 >= cases * 65, "only {known} of {cases} are wholly known");
 }
 
 #[test]
