@@ -64,7 +64,12 @@ pub fn sed(bytes: &[u8]) {
 
 /// Imports the bytes as a file of this name.
 pub fn import(name: &str, bytes: &[u8]) {
-    let given = Given { name: None, version: Some(Version::new(1, 34, 3)), cni: Some(CniChoice::Own) };
+    let given = Given {
+        name: None,
+        version: Some(Version::new(1, 34, 3)),
+        cni: Some(CniChoice::Own),
+        may_assume: true,
+    };
     let _ = Project::read_with_documents(workspace(&[(name, bytes)]))
         .and_then(|project| import::import(&project, &given));
 }
