@@ -58,6 +58,14 @@ impl Shell<'_, '_> {
         segments
     }
 
+    /// `$(< FILE)`. A document is left to be read as the file that it is, which a variable would not remember.
+    fn value_in_file(&mut self, path: &Word, at: Span) -> Text {
+        let path = self.string(path);
+        let text = self.run.read(&self.state.folder, &path).text;
+        let value = text.trim_end_matches(['\n', '\r']);
+        if value.contains('\n') { Text::unknown(at, Why::Unsupported) } else { text.part(value).used_at(at) }
+    }
+
     /// What any value is once the run has passed a limit.
     fn cut_short(&self, at: Span) -> Text {
         Text::unknown(at, self.run.setup.cut_short.map_or(Why::Unsupported, |(_, why)| why))
@@ -78,11 +86,7 @@ impl Shell<'_, '_> {
             }
             PartKind::Escape(c) => written.derive(&c.to_string()),
             PartKind::Commands(list) => match only_input(list) {
-                Some(path) => {
-                    let path = self.string(path);
-                    self.captured(|shell| shell.print(&shell.run.read(&shell.state.folder, &path)))
-                        .used_at(at)
-                }
+                Some(path) => self.value_in_file(path, at),
                 None => self.captured(|shell| _ = shell.list(list)).used_at(at),
             },
             PartKind::Process(list) => {
