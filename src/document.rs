@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::claims::Standing;
+use crate::claims::{Role, Standing};
 use crate::source::{FileId, GAP, Span};
 use crate::syntax::yaml::Yaml;
 use crate::tree::Node;
@@ -37,6 +37,8 @@ pub struct Document {
     pub standing: Standing,
     /// What must hold for the cluster to receive it.
     pub conditions: Vec<Condition>,
+    /// What had to be assumed for it to say what it does, worded to follow "if".
+    pub assumption: Option<&'static str>,
     /// Edits that were meant for one of its addresses, and changed no setting.
     pub idle_edits: Vec<Span>,
 }
@@ -53,6 +55,7 @@ pub enum Content {
     /// The environment variables that a script sets, as a map.
     Environment(Node),
     Release(Box<Release>),
+    Machines(Machines),
     /// A file that a command is given, and whose text is unknown. The span holds the gap that says why.
     Missing(Span),
 }
@@ -123,6 +126,22 @@ pub struct Release {
     pub is_partial: bool,
     /// `cilium install` fills in the API's address and kube-proxy replacement by itself.
     pub detects_cluster: bool,
+}
+
+/// What an inventory or a provisioning tool says of the machines and their networks.
+#[derive(Clone, Default)]
+pub struct Machines {
+    pub hosts: Vec<Machine>,
+    /// Each range with what it is, such as "the subnet nodes".
+    pub networks: Vec<(Word, String)>,
+}
+
+#[derive(Clone)]
+pub struct Machine {
+    pub name: Option<Word>,
+    pub address: Word,
+    /// What its group or its name suggests.
+    pub role: Option<Role>,
 }
 
 /// One argument of a command. Its span has as many bytes as its text, unless it is a quoted YAML value.

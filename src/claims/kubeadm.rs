@@ -150,6 +150,8 @@ pub enum Mention {
     /// `kubectl describe node` or a `ClusterStatus`, which show only some.
     Description,
     WindowsScript,
+    /// A list of machines, whose names need not be the nodes' own.
+    Inventory,
 }
 
 #[derive(Clone, Debug)]
@@ -161,6 +163,8 @@ pub struct NodeClaim {
     pub addresses: Vec<Claim<IpAddr>>,
     pub advertise: Setting<IpAddr>,
     pub role: Option<Claim<Role>>,
+    /// What an inventory's groups suggest, which is too little for a rule.
+    pub intended_role: Option<Role>,
     pub os: Option<Claim<Os>>,
     pub build: Option<Claim<u32>>,
     pub kubelet: Option<Claim<Version>>,
@@ -178,6 +182,7 @@ impl NodeClaim {
             addresses: Vec::new(),
             advertise: Setting::Unknown,
             role: None,
+            intended_role: None,
             os: None,
             build: None,
             kubelet: None,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::alternatives::{Alternative, Assumption};
-use super::{Cluster, Project, Summary, fixable, trace};
+use super::{Cluster, Project, Reading, Summary, fixable, trace};
 use crate::document::{Arm, Condition};
 use crate::finding::{Finding, Severity};
 use crate::model::MissingFact;
@@ -51,6 +51,8 @@ pub fn judge(project: &Project, cluster: &Cluster) -> Verdict {
 #[derive(Clone, Copy)]
 enum Doubt {
     Pairing,
+    /// What a resolver had to assume.
+    Stated(&'static str),
     Assumed(Assumption),
 }
 
@@ -76,13 +78,21 @@ fn doubt(
     };
     let conditional =
         alternative.readings.iter().filter(|reading| !reading.conditions.is_empty() && !finding.is_local);
-    let labelled = conditional
-        .filter(|reading| finding.labels.iter().any(|label| reading.texts.contains(&label.span.file)));
+    let is_labelled =
+        |reading: &Reading| finding.labels.iter().any(|label| reading.texts.contains(&label.span.file));
+    let labelled = conditional.filter(|reading| is_labelled(reading));
     let unsettled =
         || labelled.flat_map(|reading| &reading.conditions).find(|condition| !is_settled(condition)).copied();
     assumed
         .or_else(|| unsettled().map(Assumption::Arm))
         .map(Doubt::Assumed)
+        .or_else(|| {
+            alternative
+                .readings
+                .iter()
+                .find_map(|reading| reading.assumption.filter(|_| is_labelled(reading)))
+                .map(Doubt::Stated)
+        })
         .or_else(|| cluster.is_guess(finding).then_some(Doubt::Pairing))
 }
 
@@ -134,6 +144,7 @@ fn qualified(project: &Project, mut finding: Finding, doubt: Option<Doubt>) -> F
             }
         }
         Some(Doubt::Assumed(Assumption::Cni(cni))) => format!("{cni} is the CNI that is installed"),
+        Some(Doubt::Stated(assumption)) => assumption.to_owned(),
         Some(Doubt::Pairing) if finding.severity == Severity::Error => {
             "these files are applied together, as they stand".to_owned()
         }

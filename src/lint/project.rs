@@ -37,6 +37,8 @@ pub struct Project {
 /// The documents of one entry point, which belong together by its references.
 pub struct Setup {
     pub entry: Arc<Source>,
+    /// What its cluster is called, if it is one of its own.
+    pub name: Option<String>,
     pub readings: Vec<Reading>,
     /// The files that it takes its documents and values from.
     pub used: BTreeSet<FileId>,
@@ -111,7 +113,11 @@ impl Project {
 
     fn with_files(mut self, keeps_documents: bool) -> Result<Self> {
         let workspace = &self.workspace;
-        let candidates = workspace.files().filter(|file| !settings::is_settings(&file.path)).collect_vec();
+        let (mut entries, taken) = resolve::projects(workspace);
+        let candidates = workspace
+            .files()
+            .filter(|file| !settings::is_settings(&file.path) && !taken.contains(&file.id))
+            .collect_vec();
         let entry = |file: &&File| {
             let source = workspace.load(file.id).ok()?;
             if source.text.len() > PLAIN_TEXT_BYTES {
@@ -123,8 +129,7 @@ impl Project {
                 setups: resolve::entry(workspace, &source).filter(|_| !spec::is_spec(&source.text))?,
             })
         };
-        let mut entries: Vec<Entry> =
-            map_all("Following scripts", &candidates, entry).into_iter().flatten().collect();
+        entries.extend(map_all("Following scripts", &candidates, entry).into_iter().flatten());
         let mut loose = resolve::settle(workspace, &mut entries);
         loose.retain(|file| !settings::is_settings(&file.path));
         let patches = entries
@@ -170,7 +175,11 @@ impl Project {
                 && setup.readings.iter().all(|reading| reading.read_as() != FileKind::PowerShell)
             {
                 let is_kustomization = setup.entry.file_name().to_lowercase().starts_with("kustomization");
-                add(setup.entry.id, if is_kustomization { FileKind::Template } else { FileKind::Script });
+                let is_inventory = setup.readings.iter().any(|reading| {
+                    reading.source.id == setup.entry.id && reading.read_as() == FileKind::Inventory
+                });
+                let own = if is_inventory { FileKind::Inventory } else { FileKind::Script };
+                add(setup.entry.id, if is_kustomization { FileKind::Template } else { own });
             }
         }
         self.files =
@@ -224,6 +233,7 @@ impl Setup {
     fn new(entry: Arc<Source>) -> Self {
         Self {
             entry,
+            name: None,
             readings: Vec::new(),
             used: BTreeSet::new(),
             missing_config: None,
@@ -295,8 +305,12 @@ impl Stage<'_> {
 
     fn read(&self, entry: &Arc<Source>, resolved: resolve::Setup) -> Result<Setup> {
         let sources = &self.workspace.sources;
-        let mut setup =
-            Setup { used: resolved.used, is_evidence: resolved.is_evidence, ..Setup::new(entry.clone()) };
+        let mut setup = Setup {
+            name: resolved.name,
+            used: resolved.used,
+            is_evidence: resolved.is_evidence,
+            ..Setup::new(entry.clone())
+        };
         for mut document in resolved.documents {
             self.patches.iter().for_each(|patch| _ = patch.apply(&mut document));
             if let Content::Missing(gap) = document.content {

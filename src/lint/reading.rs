@@ -21,6 +21,7 @@ pub struct Reading {
     pub content: Option<Content>,
     pub usage: Usage,
     pub conditions: Vec<Condition>,
+    pub assumption: Option<&'static str>,
     pub idle_edits: Vec<Span>,
     /// The values that a YAML alias repeats.
     pub aliased: Vec<Span>,
@@ -61,9 +62,17 @@ impl Reading {
             }
             Content::Environment(values) => add_texts(values, &mut texts),
             Content::Release(release) => add_texts(&release.values, &mut texts),
+            Content::Machines(machines) => {
+                let words = machines
+                    .hosts
+                    .iter()
+                    .map(|host| &host.address)
+                    .chain(machines.networks.iter().map(|(range, _)| range));
+                texts.extend(words.map(|word| word.span.file).dedup());
+            }
             Content::Missing(_) => {}
         }
-        let Document { content, usage, conditions, idle_edits, .. } = document;
+        let Document { content, usage, conditions, assumption, idle_edits, .. } = document;
         let Statements { kinds, claims, .. } = statements;
         Self {
             source,
@@ -72,6 +81,7 @@ impl Reading {
             content: Some(content),
             usage,
             conditions,
+            assumption,
             idle_edits,
             aliased,
             texts,
@@ -89,6 +99,7 @@ impl Reading {
             content: None,
             usage: Usage::Loose,
             conditions: Vec::new(),
+            assumption: None,
             idle_edits: Vec::new(),
             aliased: Vec::new(),
             is_stock: false,

@@ -28,8 +28,8 @@ impl Summary {
 fn either(one: Fact, other: Fact) -> Fact {
     match (one.state, other.state) {
         _ if one.values == other.values => return one,
-        (FactState::Unknown, _) => other,
-        (_, FactState::Unknown) => one,
+        (FactState::Unknown, _) => return one,
+        (_, FactState::Unknown) => return other,
         _ => Fact {
             state: if one.state == other.state { one.state } else { FactState::Known },
             values: one.values.into_iter().chain(other.values).unique().collect(),

@@ -188,7 +188,7 @@ fn statements_of(claims: &Claims) -> impl Iterator<Item = Statement<'_>> {
         let standing = match node.mention {
             Mention::Spec => Standing::Declared,
             Mention::Listing | Mention::Description => Standing::Observed,
-            Mention::Init | Mention::Join | Mention::WindowsScript => claims.standing,
+            Mention::Init | Mention::Join | Mention::WindowsScript | Mention::Inventory => claims.standing,
         };
         Statement { node, standing }
     })
@@ -200,12 +200,21 @@ pub fn group<'a>(files: &[&'a Claims]) -> Vec<Vec<Statement<'a>>> {
     let mut groups: Vec<Vec<Statement>> = Vec::new();
     let mut by_name: HashMap<&DnsName, usize> = HashMap::new();
     let mut by_address: HashMap<IpAddr, usize> = HashMap::new();
-    for said in
-        statements.sorted_by_key(|said| (said.node.mention != Mention::Spec, said.node.name.is_none()))
-    {
+    for said in statements.sorted_by_key(|said| {
+        (
+            said.node.mention != Mention::Spec,
+            said.node.name.is_none(),
+            said.node.mention == Mention::Inventory,
+        )
+    }) {
+        let by_own_address =
+            || said.node.all_addresses().find_map(|address| by_address.get(&address.value).copied());
         let known = match &said.node.name {
+            Some(name) if said.node.mention == Mention::Inventory => {
+                by_own_address().or_else(|| by_name.get(&name.value).copied())
+            }
             Some(name) => by_name.get(&name.value).copied(),
-            None => said.node.all_addresses().find_map(|address| by_address.get(&address.value).copied()),
+            None => by_own_address(),
         };
         let index = known.unwrap_or(groups.len());
         match groups.get_mut(index) {
@@ -239,6 +248,7 @@ fn absorb(node: &mut NodeClaim, other: &NodeClaim) {
     {
         node.role.clone_from(&other.role);
     }
+    node.intended_role = node.intended_role.or(other.intended_role);
     node.os = node.os.take().or_else(|| other.os.clone());
     node.build = node.build.take().or_else(|| other.build.clone());
     node.kubelet = node.kubelet.take().or_else(|| other.kubelet.clone());

@@ -17,7 +17,7 @@ const FLAG_LISTS: [&str; 2] = ["extraArgs", "kubeletExtraArgs"];
 pub fn soft(value: impl Into<Json>, origin: impl Into<Origin>) -> Node {
     let origin = origin.into();
     Node {
-        mark: Mark { defaulted: origin.default_of.is_some(), ..Mark::default() },
+        mark: Mark { default_of: origin.default_of.map(|_| "kubeplumb"), ..Mark::default() },
         ..Node::from_json(value, origin.span)
     }
 }

@@ -10,6 +10,7 @@ mod host_names;
 mod hosts;
 pub mod kubeadm;
 mod libvirt;
+mod machines;
 mod named_values;
 mod objects;
 mod pasted;
@@ -54,6 +55,8 @@ pub enum FileKind {
     ResolvConf,
     Corefile,
     HostConfig,
+    /// A list of machines, or a file that makes them.
+    Inventory,
     LoadBalancer,
     Workload,
     /// A file with values or lines that are filled in later.
@@ -101,6 +104,7 @@ pub fn read(sources: &Sources, document: &Document, file: &Source) -> Result<Sta
         Content::PowerShell(arguments) => command::read_powershell(&mut reader, arguments, file),
         Content::Environment(variables) => environment::read(&mut reader, variables),
         Content::Release(release) => cni::helm::read_release(&mut reader, release),
+        Content::Machines(machines) => machines::read(&mut reader, machines),
         Content::Missing(_) => {}
     }
     if reader.claims.clusters.len() > limits::DEFINITIONS {

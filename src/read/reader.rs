@@ -171,5 +171,5 @@ impl<'a> Reader<'a> {
 }
 
 pub fn origin(node: &Node) -> Origin {
-    Origin { span: node.span, default_of: node.mark.defaulted.then_some("kubeplumb") }
+    Origin { span: node.span, default_of: node.mark.default_of }
 }

@@ -9,6 +9,7 @@ mod file;
 mod helm;
 mod kubectl;
 mod kustomize;
+mod machines;
 mod make;
 mod patch;
 mod powershell;
@@ -20,6 +21,7 @@ mod supersede;
 mod tasks;
 mod template;
 mod transcript;
+mod value;
 mod yq;
 
 use std::collections::{BTreeSet, HashSet};
@@ -36,6 +38,8 @@ use crate::workspace::{File, Workspace};
 /// All that one entry point leads to: a script with what it sources and applies, or a file by itself.
 #[derive(Default)]
 pub struct Setup {
+    /// What its cluster is called, where the tool makes each such set-up a cluster of its own.
+    pub name: Option<String>,
     pub documents: Vec<Document>,
     /// The other files whose meaning is in these documents, so that they are not read by themselves.
     pub used: BTreeSet<FileId>,
@@ -62,6 +66,24 @@ const RESOLVERS: [Resolver; 6] = [
     cloud_init::resolve,
     tasks::resolve,
 ];
+
+/// Finds the entry points of a tool that spreads over many files. `taken` are those that others have used.
+type ProjectResolver = fn(&Workspace, taken: &HashSet<FileId>) -> Vec<Entry>;
+
+/// A tool that drives another comes before it.
+const PROJECT_RESOLVERS: [ProjectResolver; 0] = [];
+
+/// The entries of whole projects, and the files that they account for.
+pub fn projects(workspace: &Workspace) -> (Vec<Entry>, HashSet<FileId>) {
+    let (mut entries, mut taken) = (Vec::new(), HashSet::new());
+    for resolve in PROJECT_RESOLVERS {
+        for entry in resolve(workspace, &taken) {
+            taken.extend(entry.setups.iter().flat_map(|setup| &setup.used).chain([&entry.file]));
+            entries.push(entry);
+        }
+    }
+    (entries, taken)
+}
 
 /// What a file leads to, if it is an entry point.
 pub fn entry(workspace: &Workspace, source: &Source) -> Option<Vec<Setup>> {

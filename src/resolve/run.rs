@@ -58,6 +58,7 @@ pub fn follow(workspace: &Workspace, entry: FileId, evaluate: impl Fn(&mut Run))
 
 impl Setup {
     fn absorb(&mut self, other: Self) {
+        self.name = other.name;
         self.documents.extend(other.documents);
         self.used.extend(other.used);
         self.edited.extend(other.edited);
@@ -194,6 +195,15 @@ impl<'a> Run<'a> {
 impl Document {
     pub(super) fn new(content: Content, file: FileId, usage: Usage) -> Self {
         let standing = Standing::Configured;
-        Self { content, file, path: None, usage, standing, conditions: Vec::new(), idle_edits: Vec::new() }
+        Self {
+            content,
+            file,
+            path: None,
+            usage,
+            standing,
+            conditions: Vec::new(),
+            assumption: None,
+            idle_edits: Vec::new(),
+        }
     }
 }

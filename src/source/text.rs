@@ -153,6 +153,11 @@ impl Text {
         self.contains(GAP) && self.chars().all(|c| c == GAP || c.is_whitespace())
     }
 
+    /// Whether any of it is more than glue.
+    pub fn has_place(&self) -> bool {
+        self.pieces.iter().any(|piece| piece.kind != Kind::Glue)
+    }
+
     pub fn is_stock(&self) -> bool {
         self.pieces.iter().any(|piece| piece.kind == Kind::Stock)
     }

@@ -34,8 +34,8 @@ pub struct Mark {
     pub open: bool,
     /// The spec's typed keys decide it, so a pass-through must not change it.
     pub fixed: bool,
-    /// It is the default for a key that the spec omits.
-    pub defaulted: bool,
+    /// Whose default it is, for a key that the user omits.
+    pub default_of: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]

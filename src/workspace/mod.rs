@@ -29,6 +29,10 @@ pub struct File {
 }
 
 impl File {
+    pub fn name(&self) -> &str {
+        self.absolute.file_name().and_then(OsStr::to_str).unwrap_or_default()
+    }
+
     pub fn folder(&self) -> &Path {
         self.absolute.parent().unwrap_or(&self.absolute)
     }

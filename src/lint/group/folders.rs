@@ -14,7 +14,7 @@ pub const LARGE_CLUSTER: usize = 60;
 pub fn group(units: Vec<Unit<'_>>) -> Vec<Cluster<'_>> {
     let (mut defining, others): (Vec<_>, Vec<_>) =
         units.into_iter().partition(|unit| unit.is_spec() || unit.definition().is_some());
-    defining.sort_by_key(|unit| !unit.is_spec());
+    defining.sort_by_key(|unit| (!unit.is_spec(), unit.setup.name.is_none()));
     let mut index = Index::default();
     defining.into_iter().for_each(|unit| index.add_definition(unit));
 
@@ -87,8 +87,9 @@ impl<'a> Index<'a> {
         let near = keys.iter().filter_map(|key| self.neighbours.get(key)).flatten().copied();
         near.take(LARGE_CLUSTER).find(|index| {
             let first = &self.clusters[*index].units[0];
-            // An entry point that was split has said that these are two.
+            // An entry point that was split has said that these are two, and so have two with names of their own.
             !std::ptr::eq(first.setup, unit.setup)
+                && (first.setup.name.is_none() || unit.setup.name.is_none())
                 && first.definition().is_some_and(|other| is_one_cluster(config, other))
         })
     }

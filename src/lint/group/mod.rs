@@ -46,6 +46,7 @@ impl<'a> Cluster<'a> {
     /// Its name, or else that of the file with which it begins.
     pub fn title(&self) -> String {
         self.name()
+            .or_else(|| self.units.first()?.setup.name.as_deref())
             .map(str::to_owned)
             .or_else(|| Some(self.units.first()?.setup.entry.name()))
             .unwrap_or_default()
