@@ -7,6 +7,7 @@ mod cloud_init;
 mod disk;
 mod file;
 mod helm;
+mod jinja;
 mod kubectl;
 mod kustomize;
 mod machines;

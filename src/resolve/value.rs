@@ -100,6 +100,23 @@ impl Value {
         }
     }
 
+    /// The same value, put in at `at`.
+    pub fn used_at(self, at: Span) -> Self {
+        match self {
+            Self::String(text) => Self::String(text.used_at(at)),
+            Self::Number(text) => Self::Number(text.used_at(at)),
+            other => other,
+        }
+    }
+
+    /// How many values it holds, counted no further than `most`. Shared lists can hold very many.
+    pub fn size(&self, most: usize) -> usize {
+        let mut members = self.items().iter().chain(self.entries().iter().map(|(_, value)| value));
+        members
+            .try_fold(1, |size, member| (size < most).then(|| size + member.size(most - size)))
+            .unwrap_or(most)
+    }
+
     /// The text of a string, a number or an unknown.
     pub fn text(&self) -> Option<&Text> {
         match self {

@@ -16,6 +16,8 @@ pub enum Why {
     Command,
     #[strum(to_string = "no file here fills in this template expression")]
     Template,
+    #[strum(to_string = "no file here defines this variable")]
+    Undefined,
     #[strum(to_string = "it depends on this condition")]
     Branch,
     #[strum(to_string = "this edit could not be followed")]
