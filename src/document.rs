@@ -71,6 +71,14 @@ pub enum Usage {
     Applied,
     /// `kubeadm init` is given it, so kubeadm's defaults hold for what it lacks.
     InitConfig,
+    /// A tool makes it from the user's file, for a cluster that the tool builds.
+    Generated(Maker),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Maker {
+    Kind,
+    ClusterApi,
 }
 
 /// One arm of a branch that could not be decided.

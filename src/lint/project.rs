@@ -145,7 +145,7 @@ impl Project {
         for Entry { file, setups: own } in entries {
             let source = self.source(file);
             for setup in own {
-                setups.push(Setup { is_script: true, ..stage.read(&source, setup)? });
+                setups.push(Setup { is_script: !setup.is_manifest, ..stage.read(&source, setup)? });
             }
         }
         setups.sort_by_key(|setup| setup.entry.id);

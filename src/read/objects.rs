@@ -1,6 +1,6 @@
 //! Kubernetes objects: picks the reader for each kind, and looks into ConfigMaps.
 
-use super::cni::{calico, cilium, conf, flannel, helm, windows_variables};
+use super::cni::{calico, cilium, conf, flannel, windows_variables};
 use super::{FileKind, Reader, corefile, hosts, kubeadm, tls, workload};
 use crate::claims::{CalicoFeature, Form};
 use crate::releases::cni::CniKind;
@@ -18,7 +18,6 @@ pub fn read(reader: &mut Reader, root: &Node) {
         ("v1" | "apps" | "extensions" | "batch", kind) => workload::read(reader, kind, root),
         ("operator.tigera.io", "Installation") => calico::read_installation(reader, root.at("spec"), at),
         ("projectcalico.org" | "crd.projectcalico.org", kind) => calico::read_resource(reader, kind, root),
-        ("helm.toolkit.fluxcd.io", "HelmRelease") => helm::read_flux_release(reader, root),
         // Without autoAssign, a Service gets only the address that it asks for.
         ("metallb.io", _) if root.at("spec.autoAssign").text() == Some("false") => {
             reader.saw(FileKind::LoadBalancer)

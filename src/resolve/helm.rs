@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use super::chart::{self, LocalChart};
 use super::disk::Stream;
 use super::patch::{self, Lists, Step};
 use super::run::Run;
 use super::template;
-use crate::document::{Content, Release, Word};
-use crate::source::Span;
+use crate::document::{Release, Word};
+use crate::source::{Span, Text};
 use crate::syntax::flags::Flags;
 use crate::syntax::yaml;
 use crate::tree::{Node, Value};
@@ -67,6 +68,20 @@ impl Release {
             // The file's reader says what is wrong with it.
             run.apply(file, crate::document::Usage::Written);
         }
+    }
+
+    /// Merges values that another object holds as a string.
+    pub(super) fn layer_text(&mut self, run: &Run, text: &Text) {
+        let yaml = template::parse_yaml(run.sources, text);
+        self.is_partial |= !yaml.is_whole() || yaml.has_branches;
+        yaml.roots().for_each(|values| self.layer(values));
+    }
+
+    /// One `--set`, whose value is not split at its commas unless it is a list in braces.
+    pub(super) fn set_one(&mut self, run: &Run, key: &Text, value: &Text, typing: Typing) {
+        let [key, value] =
+            [key, value].map(|text| Word { text: text.to_string(), span: run.sources.place(text) });
+        self.put(&key, set_value(&value, typing));
     }
 
     /// Applies `a.b[0].c=x,d={y,z}`.
@@ -153,6 +168,9 @@ pub fn command(run: &mut Run, folder: &Path, words: &[Word], input: Option<Strea
     let hides_flags = flags.operands.len() > if release.detects_cluster { 1 } else { 3 }
         || arguments.iter().any(|word| !word.text.replace(crate::source::GAP, "").is_ascii());
     release.is_partial = hides_flags || HIDDEN_SOURCES.iter().any(|flag| flags.get(flag).is_present());
+    let local = run.locate(folder, &chart.text).and_then(|folder| LocalChart::at(run, &folder));
+    let local = local.filter(|local| !release.detects_cluster && local.is_read());
+    local.iter().for_each(|local| local.layer_defaults(run, &mut release));
     for path in flags.all(&["f", "values", "helm-values"]) {
         let from_input = input.clone().filter(|_| ["-", "/dev/stdin"].contains(&path.text.as_str()));
         let file = from_input.unwrap_or_else(|| run.read(folder, &run.sources.text(path.span)));
@@ -173,5 +191,5 @@ pub fn command(run: &mut Run, folder: &Path, words: &[Word], input: Option<Strea
     for (key, value) in flags.all(&["set-literal"]).filter_map(|assignment| assignment.split_once('=')) {
         release.put(&key, value.node());
     }
-    run.give(Content::Release(Box::new(release)), at);
+    chart::install(run, release, local.as_ref(), at, None);
 }

@@ -1,6 +1,9 @@
 //! Kustomize: resources, generators, components, patches, replacements and the namespace, in its order.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use super::disk::Stream;
 use super::patch::{self, Lists, Step};
@@ -39,8 +42,19 @@ pub fn print(run: &mut Run, folder: &Path, path: &Text) -> Option<Stream> {
 }
 
 pub fn give(run: &mut Run, folder: &Path, usage: Usage) {
-    let Some(build) = Build::of(run, folder) else { return };
-    for objects in build.objects.chunk_by(|one, other| one.file == other.file) {
+    Build::of(run, folder).into_iter().for_each(|build| give_objects(run, &build.objects, usage));
+}
+
+/// What Flux builds: the folder's kustomization, or else all its manifests, with `additions` from `file` on top.
+pub fn build_with(run: &mut Run, folder: &Path, additions: &Node, file: FileId) -> Vec<Object> {
+    let layer = Layer { root: additions, folder, file };
+    let mut build = Build::of(run, folder).unwrap_or_else(|| Build::of_manifests(run, &layer));
+    build.transform(run, &layer);
+    build.objects
+}
+
+pub fn give_objects(run: &mut Run, objects: &[Object], usage: Usage) {
+    for objects in objects.chunk_by(|one, other| one.file == other.file) {
         let yaml = Yaml::of_roots(objects.iter().map(|object| object.root.clone()), objects[0].root.span);
         let aliased = objects.iter().flat_map(|object| object.aliased.clone()).collect();
         let path = Some(run.workspace.file(objects[0].file).path);
@@ -51,8 +65,8 @@ pub fn give(run: &mut Run, folder: &Path, usage: Usage) {
     }
 }
 
-struct Object {
-    root: Node,
+pub struct Object {
+    pub root: Node,
     file: FileId,
     aliased: Vec<crate::source::Span>,
 }
@@ -100,6 +114,26 @@ impl Build {
         Some(build)
     }
 
+    /// A folder below that has a kustomization counts as what that builds.
+    fn of_manifests(run: &mut Run, layer: &Layer) -> Self {
+        let files = run.list(layer.folder, true);
+        let is_kustomization = |path: &&PathBuf| FILE_NAMES.iter().any(|name| path.ends_with(name));
+        let bases: BTreeSet<&Path> =
+            files.iter().filter(is_kustomization).filter_map(|path| path.parent()).collect();
+        let resources = files.iter().filter_map(|path| {
+            let is_yaml = path.extension().is_some_and(|own| own == "yaml" || own == "yml");
+            let base = path.ancestors().filter(|above| bases.contains(above)).last();
+            let holds_objects =
+                || run.read(layer.folder, &Text::glue(&path.to_string_lossy())).text.contains("metadata:");
+            base.or_else(|| (is_yaml && holds_objects()).then_some(path))
+        });
+        let mut build = Self::default();
+        for path in resources.dedup().collect_vec() {
+            build.add_resource(run, layer, &Text::glue(&path.to_string_lossy()));
+        }
+        build
+    }
+
     /// Applies a folder's kustomization to the objects so far, as a component does.
     fn add_folder(&mut self, run: &mut Run, folder: &Path) -> Option<()> {
         let path = FILE_NAMES.iter().map(|name| folder.join(name)).find(|path| run.exists(path))?;
@@ -121,21 +155,26 @@ impl Build {
             .into_iter()
             .for_each(|generator| _ = self.generate(run, &layer, generator));
         layer.items(&["helmCharts"]).into_iter().for_each(|chart| _ = inflate(run, &layer, chart));
+        self.transform(run, &layer);
+        self.open.pop();
+        Some(())
+    }
+
+    fn transform(&mut self, run: &mut Run, layer: &Layer) {
+        let Layer { root, folder, .. } = *layer;
         for component in layer.items(&["components"]).into_iter().filter_map(Field::text) {
             self.add_folder(run, &super::disk::path_in(folder, component));
         }
         for patch in layer.items(&["patchesStrategicMerge", "patches", "patchesJson6902"]) {
-            self.patch(run, &layer, patch);
+            self.patch(run, layer, patch);
         }
         if let Some(namespace) = root.at("namespace").node() {
             self.objects
                 .iter_mut()
                 .for_each(|object| object.root.put("metadata.namespace", namespace.clone()));
         }
-        self.rename(&root);
+        self.rename(root);
         layer.items(&["replacements"]).into_iter().for_each(|replacement| _ = self.replace(run, replacement));
-        self.open.pop();
-        Some(())
     }
 
     fn add_resource(&mut self, run: &mut Run, layer: &Layer, path: &Text) {

@@ -3,15 +3,18 @@
 //! Nothing of the user's is run. A resolver models the common forms exactly, and calls the rest unknown.
 
 mod branch;
+mod chart;
 mod cloud_init;
 mod disk;
 mod file;
 mod helm;
+mod hosts_file;
 mod jinja;
 mod kubectl;
 mod kustomize;
 mod machines;
 mod make;
+mod objects;
 mod patch;
 mod powershell;
 mod run;
@@ -54,18 +57,22 @@ pub struct Setup {
     pub cut_short: Option<(Span, Why)>,
     /// Whether it is a record of what happened, which an edit would only falsify.
     pub is_evidence: bool,
+    /// Whether its entry point is a file of objects, and no script.
+    pub is_manifest: bool,
 }
 
 /// Follows a file that is an entry point of one tool, and gives nothing for any other.
 type Resolver = fn(&Workspace, &Source) -> Option<Vec<Setup>>;
 
-const RESOLVERS: [Resolver; 6] = [
+const RESOLVERS: [Resolver; 8] = [
     powershell::resolve,
     shell::resolve,
     make::resolve,
     kustomize::resolve,
     cloud_init::resolve,
     tasks::resolve,
+    objects::resolve,
+    hosts_file::resolve,
 ];
 
 /// Finds the entry points of a tool that spreads over many files. `taken` are those that others have used.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::disk::{Disk, Stream};
-use super::{Setup, file, supersede, template};
+use super::{Setup, file, objects, supersede, template};
 use crate::claims::Standing;
 use crate::document::{Arm, Condition, Content, Document, Doubt, Usage, Word};
 use crate::limits;
@@ -41,6 +41,7 @@ pub fn follow(workspace: &Workspace, entry: FileId, evaluate: impl Fn(&mut Run))
         let mut run = Run::new(workspace, entry, forced);
         evaluate(&mut run);
         run.give_written_files();
+        objects::follow(&mut run);
         steps += run.steps;
         let branch = run.to_follow.first().map(|test| (*test, &run.deciding[test]));
         match branch.filter(|(_, arms)| planned + arms.len() <= limits::ALTERNATIVES && steps < limits::STEPS)

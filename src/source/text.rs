@@ -26,6 +26,8 @@ pub enum Why {
     MissingFile,
     #[strum(to_string = "this expression could not be followed")]
     Unsupported,
+    #[strum(to_string = "it is encoded or encrypted")]
+    Encoded,
     #[strum(to_string = "following it passed the limit on {0}")]
     Limit(&'static str),
 }

@@ -7,7 +7,7 @@ mod load;
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -51,6 +51,8 @@ pub struct Workspace {
     referenced: Mutex<Vec<File>>,
     /// Text that is not, or not yet, on the disk.
     unsaved: HashMap<FileId, Source>,
+    /// The files that may hold an object of each name. The first resolver that needs it fills it in.
+    pub object_names: OnceLock<HashMap<String, Vec<FileId>>>,
 }
 
 const POISONED: &str = "no thread panics while it holds the list";
@@ -114,7 +116,7 @@ impl Workspace {
         let changed = texts.into_iter().filter_map(|(id, text)| Some(self.load(id).ok()?.with_text(text)));
         let unsaved = streams.map(|stream| (*stream).clone()).chain(changed).collect_vec();
         self.unsaved.extend(unsaved.into_iter().map(|source| (source.id, source)));
-        Self { sources: Sources::default(), ..self }
+        Self { sources: Sources::default(), object_names: OnceLock::new(), ..self }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &File> + Clone {

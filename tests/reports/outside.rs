@@ -28,7 +28,7 @@ fn trial(name: &str, variable: &'static str, check: fn(&Path)) -> Trial {
 fn real_configurations_get_their_verdicts(wild: &Path) {
     let index = fs::read_to_string(wild.join("INDEX.tsv")).unwrap();
     assert!(index.lines().count() > 1);
-    for row in index.lines().skip(1).filter(|row| !row.contains("Cluster API")) {
+    for row in index.lines().skip(1) {
         let (folder, verdict) = (row.split('\t').next().unwrap(), row.rsplit('\t').next().unwrap());
         let problems = Scratch::copy_of(&wild.join(folder)).problems(".");
         if verdict.starts_with("real mistake") {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Cluster;
 use super::folders::LARGE_CLUSTER;
 use super::unit::Unit;
-use crate::document::Usage;
+use crate::document::{Maker, Usage};
 use crate::finding::Finding;
 use crate::lint::Reading;
 use crate::read::FileKind;
@@ -121,7 +121,14 @@ fn guesses<'a>(cluster: &Cluster<'a>) -> Vec<Guess<'a>> {
             || unit.folder == first.folder.join("manifests");
         let is_far = cluster.units.len() > LARGE_CLUSTER && unit.folder != first.folder && !is_rendered;
         let has_cni = unit.readings.iter().any(|reading| reading.cni().is_some());
-        !unit.is_stream() && (cluster.is_spare || is_far || ((offers_choice || is_built_later) && has_cni))
+        // The files around a generated cluster are as often for the real one, or for the one that manages it.
+        let may_be_for_another =
+            first.maker().is_some_and(|maker| maker != Maker::Kind || unit.folder != first.folder);
+        !unit.is_stream()
+            && (cluster.is_spare
+                || is_far
+                || may_be_for_another
+                || ((offers_choice || is_built_later) && has_cni))
     };
     let own = usize::from(first.is_spec() || first.definition().is_some());
     cluster.units.iter().skip(own).filter(is_guess).map(|unit| Guess(unit.readings.clone())).collect()

@@ -14,7 +14,7 @@ pub const LARGE_CLUSTER: usize = 60;
 pub fn group(units: Vec<Unit<'_>>) -> Vec<Cluster<'_>> {
     let (mut defining, others): (Vec<_>, Vec<_>) =
         units.into_iter().partition(|unit| unit.is_spec() || unit.definition().is_some());
-    defining.sort_by_key(|unit| (!unit.is_spec(), unit.setup.name.is_none()));
+    defining.sort_by_key(|unit| (!unit.is_spec(), unit.maker().is_some(), unit.setup.name.is_none()));
     let mut index = Index::default();
     defining.into_iter().for_each(|unit| index.add_definition(unit));
 
@@ -58,7 +58,7 @@ impl<'a> Index<'a> {
     fn add_definition(&mut self, unit: Unit<'a>) {
         let config = unit.definition().filter(|_| !unit.is_spec());
         let keys = config.map(|config| neighbour_keys(&unit, config)).unwrap_or_default();
-        let known = config.and_then(|config| {
+        let known = config.filter(|_| unit.maker().is_none()).and_then(|config| {
             self.owning_spec(config, &unit.folder).or_else(|| self.same_cluster(&unit, config, &keys))
         });
         let index = known.unwrap_or(self.clusters.len());
@@ -71,6 +71,12 @@ impl<'a> Index<'a> {
         }
         for ancestor in unit.folder.ancestors() {
             let held = self.below.entry(ancestor.to_owned()).or_default();
+            // A test cluster or a workload cluster takes no files from the one that the repository builds.
+            let is_written =
+                |first: &usize| *first != index && self.clusters[*first].units[0].maker().is_none();
+            if unit.maker().is_some() && held.first().is_some_and(is_written) {
+                break;
+            }
             if held.last() != Some(&index) && !(known.is_some() && held.contains(&index)) {
                 held.push(index);
             }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::claims::{ClusterConfig, Form, Setting};
-use crate::document::Usage;
+use crate::document::{Maker, Usage};
 use crate::lint::Reading;
 use crate::lint::project::Setup;
 use crate::source;
@@ -17,16 +17,43 @@ pub struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    /// A script that runs `kubeadm init` twice, for two clusters, gives two. What comes before the first is in both.
+    /// A cluster that a tool generates stands apart, unless it is the one kind cluster that the rest is applied to.
     pub fn all_of(setup: &'a Setup) -> Vec<Self> {
+        let (generated, written): (Vec<&Reading>, Vec<&Reading>) =
+            setup.readings.iter().partition(|reading| matches!(reading.usage, Usage::Generated(_)));
+        let mut units = Self::by_init(setup, &written);
+        let mut made: Vec<Self> = generated
+            .chunk_by(|_, next| !next.defines_cluster())
+            .map(|readings| Self { readings: readings.to_vec(), ..units[0].clone() })
+            .collect();
+        let kinds: Vec<&mut Self> =
+            made.iter_mut().filter(|unit| unit.maker() == Some(Maker::Kind)).collect();
+        if let (Ok([only]), None) = (<[_; 1]>::try_from(kinds), units[0].definition()) {
+            only.readings.append(&mut units[0].readings);
+        }
+        units.retain(|unit| made.is_empty() || !unit.readings.is_empty());
+        units.append(&mut made);
+        units
+    }
+
+    /// The tool that generates its definition.
+    pub fn maker(&self) -> Option<Maker> {
+        match self.readings.first()?.usage {
+            Usage::Generated(maker) => Some(maker),
+            _ => None,
+        }
+    }
+
+    /// A script that runs `kubeadm init` twice, for two clusters, gives two. What comes before the first is in both.
+    fn by_init(setup: &'a Setup, readings: &[&'a Reading]) -> Vec<Self> {
         let is_init = |reading: &Reading| {
             reading.defines_cluster() && matches!(reading.usage, Usage::Applied | Usage::InitConfig)
         };
-        let first = setup.readings.iter().position(is_init).unwrap_or(setup.readings.len());
+        let first = readings.iter().copied().position(is_init).unwrap_or(readings.len());
         let folder = source::absolute(&setup.entry.path).parent().map(Path::to_owned).unwrap_or_default();
-        let shared = Self { setup, readings: setup.readings[..first].iter().collect(), folder };
+        let shared = Self { setup, readings: readings[..first].to_vec(), folder };
         let mut units = vec![shared.clone()];
-        for reading in &setup.readings[first..] {
+        for reading in readings[first..].iter().copied() {
             let own = units.last().map_or(&[][..], |unit| &unit.readings);
             if is_init(reading)
                 && own.iter().any(|earlier| is_init(earlier) && is_other_cluster(earlier, reading))

@@ -58,21 +58,6 @@ fn chart_of(name: &str) -> Option<CniKind> {
     }
 }
 
-/// A Flux `HelmRelease`.
-pub fn read_flux_release(reader: &mut Reader, root: &Node) {
-    let name = root.at("spec.chart.spec.chart").or(root.at("spec.chartRef.name"));
-    let (Some(chart), Some(values)) = (name.text().and_then(chart_of), root.at("spec.values").node()) else {
-        return;
-    };
-    reader.saw(FileKind::of_cni(chart));
-    let install = HelmInstall {
-        is_partial: !root.at("spec.valuesFrom").is_absent(),
-        version: reader.lenient(root.at("spec.chart.spec.version")).into_claim(),
-        detects_cluster: false,
-    };
-    reader.claims.helm_values.push(HelmValues { chart, values: values.clone(), install: Some(install) });
-}
-
 pub fn read_release(reader: &mut Reader, release: &Release) {
     // A chart that wraps the CNI's holds its values under its name.
     let own = chart_of(&release.chart).map(|chart| (chart, &release.values));

@@ -44,6 +44,8 @@ impl Shell<'_, '_> {
         let (name, arguments) = (program_name(&words[0]), &words[1..]);
         if CLUSTER_PROGRAMS.contains(&name) {
             self.cluster_program(name, words, at);
+        } else if name == "kind" && arguments.first().is_some_and(|verb| verb.as_str() == "create") {
+            self.create_kind_cluster(arguments, at);
         } else if !(QUIET.contains(&name)
             || self.file_program(name, arguments, at)
             || self.filter(name, arguments, at)
@@ -65,6 +67,16 @@ impl Shell<'_, '_> {
             paths.take(8).for_each(|path| output.push(&self.run.read(&self.state.folder, path)));
             output.text = Text::join([&Text::unknown(at, Why::Command), &Text::glue("\n")], "");
             self.print(&output);
+        }
+    }
+
+    fn create_kind_cluster(&mut self, arguments: &[Text], at: Span) {
+        let (words, input) = (self.run.words(arguments), self.take_input());
+        if let Some(path) = Flags::parse(&words, at, &["retain"]).all(&["config"]).last() {
+            let given = input.filter(|_| ["-", "/dev/stdin"].contains(&path.text.as_str()));
+            let config =
+                given.unwrap_or_else(|| self.run.read(&self.state.folder, &self.run.sources.text(path.span)));
+            self.run.apply(&config, Usage::Applied);
         }
     }
 
