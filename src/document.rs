@@ -142,6 +142,8 @@ pub struct Machines {
     pub hosts: Vec<Machine>,
     /// Each range with what it is, such as "the subnet nodes".
     pub networks: Vec<(Word, String)>,
+    /// The address on the default route that every machine has, and a node's own address beside it.
+    pub behind_nat: Option<(Word, Word)>,
 }
 
 #[derive(Clone)]

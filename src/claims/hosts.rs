@@ -87,6 +87,8 @@ pub struct HostView {
     pub routes: Vec<Route>,
     pub interfaces: Vec<Interface>,
     pub traces: Vec<Trace>,
+    /// Whether it only shows how a tool is known to set its machines up. Its interfaces then have no real names.
+    pub is_assumed: bool,
 }
 
 impl HostView {

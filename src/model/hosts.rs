@@ -18,7 +18,7 @@ impl Model<'_> {
 
 impl<'a> Hosts<'a> {
     pub fn iter(self) -> impl Iterator<Item = &'a HostView> + Clone {
-        self.0.all(|claims| &claims.hosts)
+        self.0.all(|claims| &claims.hosts).filter(|host| !host.is_assumed)
     }
 
     /// Every address, with the length of its network and its interface.
@@ -58,8 +58,11 @@ impl<'a> Hosts<'a> {
         self.iter().any(|host| has_interface(host, name))
     }
 
+    /// What is assumed of the hosts counts only where none of them shows its default route.
     pub fn multi_homed(self) -> impl Iterator<Item = MultiHomedHost<'a>> {
-        self.iter().filter_map(move |host| MultiHomedHost::new(self.0, host))
+        let has_routes = self.default_routes().next().is_some();
+        let hosts = self.0.all(|claims| &claims.hosts).filter(move |host| !(host.is_assumed && has_routes));
+        hosts.filter_map(move |host| MultiHomedHost::new(self.0, host))
     }
 
     /// The smallest MTU of the sites, and of the interfaces that carry traffic between nodes.

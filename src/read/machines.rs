@@ -2,9 +2,14 @@
 
 use std::net::IpAddr;
 
+use ipnet::IpNet;
+
 use super::{FileKind, Reader};
-use crate::claims::{Mention, Network, NetworkKind, NodeClaim, Setting};
-use crate::document::Machines;
+use crate::claims::{HostView, Interface, Mention, Network, NetworkKind, NodeClaim, Route, Setting};
+use crate::document::{Machines, Word};
+
+/// Stands for a name that depends on the machine's image, such as eth1 or enp0s8.
+const UNNAMED_INTERFACE: &str = "<second interface>";
 
 pub fn read(reader: &mut Reader, machines: &Machines) {
     reader.saw(FileKind::Inventory);
@@ -30,4 +35,26 @@ pub fn read(reader: &mut Reader, machines: &Machines) {
             .networks
             .extend(range.map(|range| Network { range, kind: NetworkKind::Provisioned(what.clone()) }));
     }
+    let host = machines.behind_nat.as_ref().and_then(|(shared, own)| behind_nat(reader, shared, own));
+    reader.claims.hosts.extend(host);
+}
+
+fn behind_nat(reader: &mut Reader, shared: &Word, own: &Word) -> Option<HostView> {
+    let shared = reader.lenient::<IpAddr>(shared.node().field()).into_claim()?;
+    let own = reader.lenient::<IpAddr>(own.node().field()).into_claim()?;
+    let default_route = Route {
+        to: shared.with(IpNet::default()),
+        gateway: None,
+        device: None,
+        source: Some(shared.value),
+        is_by_cni: false,
+    };
+    let addresses = vec![own.with(own.value.into())];
+    let interface = Interface { name: UNNAMED_INTERFACE.to_owned(), mtu: None, addresses };
+    Some(HostView {
+        routes: vec![default_route],
+        interfaces: vec![interface],
+        traces: Vec::new(),
+        is_assumed: true,
+    })
 }

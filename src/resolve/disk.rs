@@ -131,7 +131,10 @@ impl Run<'_> {
         let is_relative = !written.starts_with(['/', '~', GAP]);
         let above =
             self.entry.folder().ancestors().take_while(|above| is_relative && above.starts_with(root));
-        let mut exact = std::iter::once(own.clone()).chain(above.map(|above| path_in(above, written)));
+        let mounted =
+            self.mounts.iter().rev().filter_map(|(at, shown)| Some(shown.join(own.strip_prefix(at).ok()?)));
+        let mut exact =
+            std::iter::once(own.clone()).chain(mounted).chain(above.map(|above| path_in(above, written)));
         exact.find(|path| self.exists(path)).or_else(|| self.namesake(&own, is_relative.then_some(written)))
     }
 

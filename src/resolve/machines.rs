@@ -77,6 +77,7 @@ impl Inventory {
         let machines = Machines {
             hosts,
             networks: words.zip(self.networks.into_iter().map(|(_, what)| what)).collect(),
+            behind_nat: None,
         };
         run.add(Document { assumption, ..Document::new(Content::Machines(machines), file, Usage::Applied) });
     }

@@ -25,6 +25,7 @@ mod supersede;
 mod tasks;
 mod template;
 mod transcript;
+mod vagrant;
 mod value;
 mod yq;
 
@@ -79,7 +80,7 @@ const RESOLVERS: [Resolver; 8] = [
 type ProjectResolver = fn(&Workspace, taken: &HashSet<FileId>) -> Vec<Entry>;
 
 /// A tool that drives another comes before it.
-const PROJECT_RESOLVERS: [ProjectResolver; 0] = [];
+const PROJECT_RESOLVERS: [ProjectResolver; 1] = [vagrant::resolve];
 
 /// The entries of whole projects, and the files that they account for.
 pub fn projects(workspace: &Workspace) -> (Vec<Entry>, HashSet<FileId>) {

@@ -16,6 +16,8 @@ pub struct Run<'a> {
     pub sources: &'a Sources,
     pub entry: File,
     pub disk: Disk,
+    /// The machine's folders that are the repository's, each with the folder that it shows.
+    pub mounts: Vec<(PathBuf, PathBuf)>,
     pub setup: Setup,
     /// The arms that the run is in.
     pub(super) conditions: Vec<Condition>,
@@ -76,6 +78,7 @@ impl<'a> Run<'a> {
             sources: &workspace.sources,
             entry: workspace.file(entry),
             disk: Disk::default(),
+            mounts: Vec::new(),
             setup: Setup::default(),
             conditions: Vec::new(),
             forced,

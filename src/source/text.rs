@@ -20,6 +20,8 @@ pub enum Why {
     Undefined,
     #[strum(to_string = "it depends on this condition")]
     Branch,
+    #[strum(to_string = "the machine gets it by DHCP")]
+    Dhcp,
     #[strum(to_string = "this edit could not be followed")]
     Edit,
     #[strum(to_string = "this file is not among those linted")]

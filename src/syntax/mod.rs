@@ -4,6 +4,7 @@ pub mod blocks;
 pub mod flags;
 pub mod make;
 pub mod powershell;
+pub mod ruby;
 pub mod sed;
 pub mod shell;
 pub mod template;

@@ -113,7 +113,7 @@ impl Shell<'_, '_> {
     }
 
     fn eval(&mut self, text: &Text) -> Flow {
-        self.has_dispatched |= text.is_gap();
+        self.note_dispatch(text);
         self.evaluate(text, None)
     }
 

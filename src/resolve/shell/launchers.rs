@@ -171,6 +171,7 @@ impl Shell<'_, '_> {
             .collect();
         let main = path.clone().or_else(|| self.main.clone());
         let outer = (std::mem::take(&mut self.functions), std::mem::replace(&mut self.main, main));
+        let hostname = self.hostname.take_if(|_| !inherits);
         self.isolated(|shell| {
             shell.state = State {
                 variables: Rc::new(variables),
@@ -184,5 +185,6 @@ impl Shell<'_, '_> {
             Flow::Next(Truth::Likely)
         });
         (self.functions, self.main) = outer;
+        self.hostname = hostname.or(self.hostname.take());
     }
 }

@@ -18,7 +18,7 @@ mod state;
 mod test;
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::disk::{self, Stream};
@@ -103,8 +103,9 @@ pub struct Shell<'r, 'a> {
     main: Option<PathBuf>,
     functions: BTreeMap<String, Function>,
     called: HashSet<String>,
-    /// Whether a command with an unknown name was run, which may have been any function.
+    /// Whether a command that the script's arguments name was run, which may have been any function.
     has_dispatched: bool,
+    hostname: Option<Text>,
     /// The functions and files that are running, each with the variables that it began with.
     frames: Vec<Frame>,
     /// Arms of undecided branches that have left their loop or function early.
@@ -128,6 +129,7 @@ impl<'r, 'a> Shell<'r, 'a> {
             functions: BTreeMap::new(),
             called: HashSet::new(),
             has_dispatched: false,
+            hostname: None,
             frames: Vec::new(),
             pending: Vec::new(),
         }
@@ -139,6 +141,21 @@ impl<'r, 'a> Shell<'r, 'a> {
             self.state.export(&name);
         }
         self
+    }
+
+    /// A shell that starts in `folder`, on a machine whose name may be known.
+    pub fn on_machine(mut self, hostname: Option<Text>, folder: &Path) -> Self {
+        self.state.folder = folder.to_owned();
+        Self { hostname, ..self }
+    }
+
+    /// Runs a script whose caller is in view. `prelude` sets its arguments and its environment.
+    pub fn run_with_prelude(&mut self, prelude: &Text, script: &Text, path: Option<PathBuf>) {
+        self.evaluate(prelude, None);
+        self.main.clone_from(&path);
+        self.enter(path.as_ref().map_or_else(String::new, |path| path.display().to_string()));
+        self.evaluate(script, path);
+        self.give_environment(is_kubelet_variable);
     }
 
     /// Runs commands that are one step of something longer.
@@ -170,6 +187,16 @@ impl<'r, 'a> Shell<'r, 'a> {
         has_keyword(body)
             && (self.has_dispatched
                 || !self.run.setup.documents.iter().any(|document| is_init(&document.content)))
+    }
+
+    /// Notes a command whose name is `$1`, `$@` or the like, of arguments that are not known.
+    fn note_dispatch(&mut self, name: &Text) {
+        let is_argument = |(at, why): (Span, Why)| {
+            let spelling = self.run.sources.text(at);
+            let parameter = spelling.trim_start_matches(['"', '$', '{']);
+            why == Why::Input && parameter.starts_with(|c: char| c.is_ascii_digit() || "@*".contains(c))
+        };
+        self.has_dispatched |= name.is_gap() && name.gaps().any(is_argument);
     }
 
     /// Runs each script that was written and not seen to run.

@@ -100,6 +100,9 @@ impl Shell<'_, '_> {
             "0" => path(&self.main),
             "BASH_SOURCE" => path(&self.script.path),
             "PWD" if self.state.get(name).is_none() => computed(&self.state.folder.to_string_lossy()),
+            "HOSTNAME" if self.state.get(name).is_none() => {
+                Found::One(self.hostname.clone().filter(|own| !own.contains('.'))?)
+            }
             "@" | "*" => arguments.map_or(Found::Unset, |all| Found::Many(all.to_vec(), name == "*")),
             "#" => Found::One(
                 arguments.map_or_else(|| Text::computed("0", at).overridable(), |all| count(all, at)),

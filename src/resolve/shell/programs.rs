@@ -46,17 +46,29 @@ impl Shell<'_, '_> {
             self.cluster_program(name, words, at);
         } else if name == "kind" && arguments.first().is_some_and(|verb| verb.as_str() == "create") {
             self.create_kind_cluster(arguments, at);
+        } else if let Some(own) = self.own_name(name, arguments) {
+            self.print_line(&own);
         } else if !(QUIET.contains(&name)
             || self.file_program(name, arguments, at)
             || self.filter(name, arguments, at)
             || self.launch(words, at))
         {
-            self.has_dispatched |= words[0].is_gap();
+            self.note_dispatch(&words[0]);
             self.unknown_program(arguments, at);
         }
         let asks = QUESTIONS.contains(&name)
             || arguments.iter().any(|word| ["get", "status", "is-active", "-v"].contains(&word.as_str()));
         if asks { Truth::Maybe } else { Truth::Likely }
+    }
+
+    /// What `hostname` prints. Whether it adds the domain without `-s` depends on the machine's image.
+    fn own_name(&self, program: &str, arguments: &[Text]) -> Option<Text> {
+        let own = self.hostname.as_ref().filter(|_| program == "hostname")?;
+        match arguments {
+            [] if !own.contains('.') => Some(own.clone()),
+            [flag] if flag.as_str() == "-s" => Some(own.part(own.split('.').next()?)),
+            _ => None,
+        }
     }
 
     /// Its output is unknown, and may be made from its input or from the files that it names.

@@ -49,7 +49,7 @@ fn flannel(host: &MultiHomedHost, interface: &Setting<String>) -> Option<Finding
 
 fn calico(host: &MultiHomedHost, method: &Setting<String>) -> Option<Finding> {
     let right = host.device;
-    if let Some(place) = method.omitted() {
+    if let Some(place) = method.omitted().filter(|_| !host.host.is_assumed) {
         let help = format!("set its address detection to the node's internal IP, or to interface {right}");
         return Some(takes_default(host, "Calico likely", place.into(), false).help(help));
     }

@@ -1,0 +1,35 @@
+//! Vagrant: the machines of a Vagrantfile, their networks, and what their provisioners run.
+
+mod addresses;
+mod machine;
+mod provision;
+mod ruby;
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+
+use super::Entry;
+use super::run::{self, Run};
+use crate::source::FileId;
+use crate::workspace::Workspace;
+
+pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
+    let files = ["Vagrantfile", "vagrantfile"].into_iter().flat_map(|name| workspace.named(OsStr::new(name)));
+    files
+        .filter(|file| !taken.contains(&file.id))
+        .map(|file| Entry { file: file.id, setups: vec![run::follow(workspace, file.id, up)] })
+        .filter(|entry| {
+            entry.setups.iter().any(|setup| !setup.documents.is_empty() || setup.cut_short.is_some())
+        })
+        .collect()
+}
+
+/// Follows `vagrant up`.
+fn up(run: &mut Run) {
+    let machines = machine::all(run);
+    addresses::give(run, &machines);
+    provision::all(run, &machines);
+    if provision::inits(run) > 0 && run.setup.name.is_none() {
+        run.setup.name = Some(run.entry.path.display().to_string());
+    }
+}
