@@ -1,0 +1,218 @@
+//! Pairs inventories with playbooks. Each pair that runs `kubeadm init` is a cluster.
+
+use std::cell::Cell;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::files::Files;
+use super::hosts::Hosts;
+use super::inventory::Inventory;
+use super::play::Player;
+use super::variables::{Site, any_text};
+use super::{nodes, playbooks};
+use crate::document::{Content, Document};
+use crate::resolve::run::{self, Run};
+use crate::resolve::shell::Shell;
+use crate::resolve::Setup;
+use crate::source::{FileId, Span, Text};
+use crate::workspace::File;
+
+const CNIS: [&str; 3] = ["flannel", "calico", "cilium"];
+
+/// What playbooks are run against.
+struct Target {
+    name: Option<String>,
+    hosts: Rc<Hosts>,
+    /// For want of an inventory, the groups whose variables may count.
+    possible_groups: Option<Vec<String>>,
+}
+
+/// Playbooks, with the inventories that stand nearest to them.
+pub struct Project<'p> {
+    pub files: &'p Files<'p>,
+    /// The folder that holds both.
+    pub base: PathBuf,
+    pub playbooks: Vec<&'p File>,
+    pub inventories: Vec<&'p Inventory>,
+}
+
+impl Project<'_> {
+    /// Each set-up, with the playbook at which it begins.
+    pub fn setups(&self) -> Vec<(FileId, Setup)> {
+        let mut used = BTreeSet::new();
+        let (examples, real): (Vec<&Inventory>, Vec<_>) = self.inventories.iter().partition(|own| own.is_example(&self.base));
+        let choices = [self.targets(&real), self.targets(&examples), self.targets_without_hosts()];
+        let clusters = choices.iter().map(|targets| targets.iter().flat_map(|target| self.clusters(target, &mut used)).collect_vec());
+        let found = { clusters }.find(|clusters| !clusters.is_empty());
+        let mut setups = found.or_else(|| self.additions(choices.iter().flatten().next()?)).unwrap_or_default();
+        used.extend(self.inventories.iter().flat_map(|own| &own.hosts.files));
+        if let Some((_, first)) = setups.first_mut() {
+            first.used.extend(used);
+        }
+        setups
+    }
+
+    fn targets(&self, inventories: &[&Inventory]) -> Vec<Target> {
+        let has_nodes = |own: &Inventory| own.hosts.all().into_iter().any(|host| nodes::is_named_as_node(&own.hosts, host));
+        let any_has_nodes = inventories.iter().any(|own| has_nodes(own));
+        let target = |own: &&Inventory| Target { name: Some(own.name(&self.base)), hosts: Rc::new(own.hosts.clone()), possible_groups: None };
+        inventories.iter().filter(|own| !any_has_nodes || has_nodes(own)).map(target).collect()
+    }
+
+    /// The `group_vars` of inventories that are dynamic, or are kept out of the repository.
+    fn targets_without_hosts(&self) -> Vec<Target> {
+        let own = self.playbooks.first().map_or(self.base.as_path(), |file| file.folder());
+        let top = own.parent().filter(|above| above.starts_with(self.files.workspace.root_of(own))).unwrap_or(own);
+        let holder = |file: &File| Some(file.absolute.ancestors().find(|above| above.ends_with("group_vars"))?.parent()?.to_owned());
+        let all = self.files.workspace.below(top).filter_map(holder).dedup().collect_vec();
+        let is_near = |folder: &&PathBuf| folder.starts_with(own) || !all.iter().any(|other| other.starts_with(own));
+        let mut folders = all.iter().filter(is_near).map(PathBuf::as_path).filter(|folder| *folder != own).collect_vec();
+        if folders.is_empty() {
+            folders.push(own);
+        }
+        let has_several = folders.len() > 1;
+        let targets = |folder: &Path| {
+            let name = folder.file_name().filter(|_| has_several).map(|name| name.to_string_lossy().into_owned());
+            let target = |(group, groups): (Option<String>, Vec<String>)| Target {
+                name: group.or(name.clone()),
+                hosts: Rc::new(Hosts::new(Some(folder.to_owned()))),
+                possible_groups: Some(groups),
+            };
+            self.sets_of_groups(folder).into_iter().map(target).collect_vec()
+        };
+        folders.into_iter().flat_map(targets).collect()
+    }
+
+    /// Groups that each set the same range are clusters. A host is in one of them, and may be in any other group.
+    fn sets_of_groups(&self, folder: &Path) -> Vec<(Option<String>, Vec<String>)> {
+        let layers = self.files.variables_by_name(&folder.join("group_vars"));
+        let groups = layers.keys().filter(|group| *group != "all").cloned().collect_vec();
+        let is_range = |text: &Text| text.parse::<ipnet::IpNet>().is_ok();
+        let ranges = |group: &String| layers[group].iter().filter(|(_, value)| any_text(value, &is_range)).map(|(name, _)| name).collect_vec();
+        let counts = groups.iter().flat_map(ranges).counts();
+        let (rivals, shared): (Vec<_>, Vec<_>) = groups.iter().cloned().partition(|group| {
+            crate::resolve::machines::role_of(group).is_none() && ranges(group).iter().any(|name| counts[name] > 1)
+        });
+        if rivals.is_empty() {
+            return vec![(None, shared)];
+        }
+        rivals.into_iter().map(|rival| (Some(rival.clone()), [shared.clone(), vec![rival]].concat())).collect()
+    }
+
+    fn player<'r, 'a>(&self, run: &'r mut Run<'a>, target: &Target) -> Player<'r, 'a, '_> {
+        let folder = run.entry.folder().to_owned();
+        let mut site = Site::new(run, self.files, target.hosts.clone(), &folder);
+        site.lacks_inventory = target.possible_groups.is_some();
+        let mut player = Player::new(run, site);
+        player.possible_groups = target.possible_groups.clone().unwrap_or_default();
+        player
+    }
+
+    /// Tries each playbook by itself, to see which build a cluster and which only add to one.
+    fn clusters(&self, target: &Target, used: &mut BTreeSet<FileId>) -> Vec<(FileId, Setup)> {
+        let (mut builders, mut additions): (Vec<(&File, Span)>, Vec<&File>) = Default::default();
+        for playbook in self.playbooks.iter().copied() {
+            let (init, does_something) = (Cell::new(None), Cell::new(false));
+            let trial = run::follow(self.files.workspace, playbook.id, |run| {
+                let mut player = self.player(run, target);
+                player.playbook(playbook.id);
+                init.set(init.get().or(player.init));
+                does_something.set(run.disk.len() > 0 || !run.setup.live_patches.is_empty());
+            });
+            let is_upkeep = playbooks::is_upkeep(playbook);
+            match init.get() {
+                Some(init) if builders.is_empty() => builders.push((playbook, init)),
+                Some(init) if !is_upkeep && builders.iter().all(|(_, other)| *other != init) => builders.push((playbook, init)),
+                None if !is_upkeep && (does_something.get() || !trial.documents.is_empty()) => additions.push(playbook),
+                _ => {}
+            }
+            used.extend(trial.used);
+        }
+        additions.sort_by_key(|file| &file.absolute);
+        let has_several = builders.len() > 1;
+        let cluster = |(builder, _): &(&File, Span)| {
+            let name = match &target.name {
+                Some(name) if has_several => format!("{name} with {}", builder.name()),
+                name => name.clone().unwrap_or_else(|| builder.name().to_owned()),
+            };
+            let is_own = |file: &&File| builders.iter().all(|(other, _)| shared_depth(file, other) <= shared_depth(file, builder));
+            let setup = self.build(target, builder, &additions.iter().copied().filter(is_own).collect_vec());
+            (builder.id, Setup { name: Some(name), ..setup })
+        };
+        builders.iter().map(cluster).collect()
+    }
+
+    fn build(&self, target: &Target, builder: &File, additions: &[&File]) -> Setup {
+        let is_numbered = |file: &File| file.name().starts_with(|c: char| c.is_ascii_digit());
+        let comes_first = |file: &&File| is_numbered(file) && is_numbered(builder) && file.name() < builder.name();
+        run::follow(self.files.workspace, builder.id, |run| {
+            let mut player = self.player(run, target);
+            nodes::give(player.run, &player.site);
+            // Earlier steps count for the files and facts that they leave.
+            let known = player.run.setup.documents.len();
+            additions.iter().copied().filter(comes_first).for_each(|file| player.playbook(file.id));
+            player.run.setup.documents.truncate(known);
+            (player.roles, player.cluster_commands, player.written) = Default::default();
+            player.playbook(builder.id);
+            additions.iter().copied().filter(|file| !comes_first(file)).for_each(|file| add(&mut player, file));
+            finish(player.run, player.init.is_some());
+        })
+    }
+
+    /// Playbooks that only add to a cluster, which other files may define.
+    fn additions(&self, target: &Target) -> Option<Vec<(FileId, Setup)>> {
+        let follow = |playbook: &&File| {
+            let setup = run::follow(self.files.workspace, playbook.id, |run| {
+                self.player(run, target).playbook(playbook.id);
+                finish(run, false);
+            });
+            (playbook.id, setup)
+        };
+        Some(self.playbooks.iter().map(follow).collect())
+    }
+}
+
+/// A script that was written may be run in a way that we do not see, but not to build a second cluster.
+pub(super) fn finish(run: &mut Run, has_init: bool) {
+    let known = run.setup.documents.len();
+    Shell::new(run).run_written_scripts();
+    if has_init && run.setup.documents[known..].iter().any(super::modules::is_init) {
+        run.setup.documents.truncate(known);
+    }
+}
+
+/// Follows a playbook on a cluster that stands. One that installs another CNI is an alternative, and is left out.
+fn add(player: &mut Player, playbook: &File) {
+    let (known, disk) = (player.run.setup.documents.len(), player.run.disk.clone());
+    player.finished_roles.clone_from(&player.roles);
+    player.playbook(playbook.id);
+    let (old, new) = player.run.setup.documents.split_at(known);
+    let (old, new) = (cnis(old), cnis(new));
+    if !old.is_empty() && !new.is_subset(&old) {
+        player.run.setup.documents.truncate(known);
+        player.run.disk = disk;
+    }
+}
+
+fn cnis(documents: &[Document]) -> HashSet<&'static str> {
+    let names = |document: &Document| match &document.content {
+        Content::Release(release) => release.chart.replace("tigera", "calico"),
+        Content::Yaml(yaml) => {
+            let names = yaml.roots().flat_map(|root| ["apiVersion", "metadata.name"].map(|key| root.at(key).text()));
+            names.flatten().join(" ").replace("tigera", "calico")
+        }
+        _ => String::new(),
+    };
+    documents.iter().map(names).flat_map(|names| CNIS.into_iter().filter(move |cni| names.contains(cni))).collect()
+}
+
+fn shared_depth(one: &File, other: &File) -> usize {
+    shared_folder(&one.absolute, &other.absolute).components().count()
+}
+
+pub fn shared_folder<'p>(file: &'p Path, other: &Path) -> &'p Path {
+    file.ancestors().skip(1).find(|above| other.starts_with(above)).unwrap_or(file)
+}

@@ -1,0 +1,98 @@
+//! Ansible's YAML files as values. Each is parsed once, however many inventories lead to it.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::resolve::value::Value;
+use crate::source::FileId;
+use crate::syntax::yaml;
+use crate::workspace::Workspace;
+
+/// In the order in which Ansible tries them.
+const ENDINGS: [&str; 4] = ["", ".yml", ".yaml", ".json"];
+
+/// Variables of one rank, as they are written.
+pub type Layer = Rc<HashMap<String, Value>>;
+/// The variables in a `group_vars` or `host_vars` folder, by group or host.
+type Layers = Rc<BTreeMap<String, Layer>>;
+
+pub fn layer_of(map: &Value) -> Layer {
+    let maps = map.items().iter().chain([map]);
+    Rc::new(maps.flat_map(Value::entries).map(|(name, value)| (name.to_string(), value.clone())).collect())
+}
+
+pub struct Files<'a> {
+    pub workspace: &'a Workspace,
+    values: RefCell<HashMap<FileId, Value>>,
+    layers: RefCell<HashMap<PathBuf, Layer>>,
+    folders: RefCell<HashMap<PathBuf, Layers>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(workspace: &'a Workspace) -> Self {
+        Self { workspace, values: RefCell::default(), layers: RefCell::default(), folders: RefCell::default() }
+    }
+
+    /// Null for a file that does not parse.
+    pub fn value(&self, id: FileId) -> Value {
+        let sources = &self.workspace.sources;
+        let parse = || {
+            let root = yaml::first_root(sources, &self.workspace.load(id).ok()?.whole())?;
+            Some(Value::of_node(sources, &root))
+        };
+        self.values.borrow_mut().entry(id).or_insert_with(|| parse().unwrap_or(Value::Null)).clone()
+    }
+
+    /// The file at a path that may lack its extension.
+    pub fn find(&self, stem: &Path) -> Option<FileId> {
+        ENDINGS.iter().find_map(|ending| {
+            let mut path = stem.as_os_str().to_owned();
+            path.push(ending);
+            self.workspace.find(Path::new(&path))
+        })
+    }
+
+    /// The variables in the folder at `stem`, or else in the file.
+    pub fn variables(&self, stem: &Path) -> Layer {
+        let read = || {
+            let is_read = |name: &str| !name.starts_with('.') && !name.ends_with('~') && !stem_of(name).contains('.');
+            let inside = self.workspace.below(stem).filter(|file| is_read(file.name()));
+            let mut files: Vec<FileId> = inside.map(|file| file.id).collect();
+            if files.is_empty() {
+                files.extend(self.find(stem));
+            }
+            layer_of(&files.into_iter().map(|id| self.value(id)).collect())
+        };
+        self.layers.borrow_mut().entry(stem.to_owned()).or_insert_with(read).clone()
+    }
+
+    pub fn variables_by_name(&self, folder: &Path) -> Layers {
+        let read = || {
+            let names = self.workspace.below(folder).filter_map(|file| {
+                Some(stem_of(file.absolute.strip_prefix(folder).ok()?.iter().next()?.to_str()?))
+            });
+            Rc::new(names.map(|name| (name.to_owned(), self.variables(&folder.join(name)))).collect())
+        };
+        self.folders.borrow_mut().entry(folder.to_owned()).or_insert_with(read).clone()
+    }
+
+    /// The paths that the nearest `ansible.cfg` at or above a folder gives for a key.
+    pub fn configured_paths(&self, folder: &Path, key: &str) -> Vec<PathBuf> {
+        let configs = self.workspace.named("ansible.cfg".as_ref());
+        let nearest = configs.filter(|file| folder.starts_with(file.folder())).max_by_key(|file| file.folder());
+        let paths = nearest.and_then(|file| {
+            let source = self.workspace.load(file.id).ok()?;
+            let mut settings = source.text.lines().filter_map(|line| line.split_once('='));
+            let (_, paths) = settings.find(|(own, _)| own.trim() == key)?;
+            let path = |path: &str| crate::source::normalised(&file.folder().join(path.trim()));
+            Some(paths.split([':', ',']).map(path).collect())
+        });
+        paths.unwrap_or_default()
+    }
+}
+
+fn stem_of(name: &str) -> &str {
+    ENDINGS[1..].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+}

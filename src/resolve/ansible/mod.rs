@@ -1,0 +1,115 @@
+//! Ansible: follows playbooks for a few hosts of each inventory, without running anything.
+
+mod cluster;
+mod clusters;
+mod control;
+mod edit;
+mod facts;
+mod files;
+mod hosts;
+mod inventory;
+mod modules;
+mod nodes;
+mod pattern;
+mod play;
+mod playbooks;
+mod role;
+mod task;
+mod variables;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::run::Run;
+use super::value::Value;
+use super::Entry;
+use crate::source::{FileId, Text};
+use crate::workspace::Workspace;
+use clusters::Project;
+use files::Files;
+use hosts::Hosts;
+use inventory::Inventory;
+use play::Player;
+use task::{Call, Module};
+use variables::Site;
+
+pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
+    let files = Files::new(workspace);
+    let playbooks = playbooks::find(&files, taken);
+    if playbooks.is_empty() {
+        return Vec::new();
+    }
+    let inventories = inventory::find(&files, taken);
+    let mut projects: BTreeMap<&Path, Project> = BTreeMap::new();
+    for playbook in playbooks {
+        let shared = |inventory: &Inventory| clusters::shared_folder(&playbook.absolute, &inventory.path);
+        let nearest = inventories.iter().max_set_by_key(|inventory| shared(inventory).as_os_str().len());
+        let base = nearest.first().map_or(workspace.root_of(playbook.folder()), |inventory| shared(inventory));
+        let project = || Project { files: &files, base: base.to_owned(), playbooks: Vec::new(), inventories: nearest };
+        projects.entry(base).or_insert_with(project).playbooks.push(playbook);
+    }
+    let setups = projects.values().flat_map(Project::setups).into_group_map();
+    let own: HashSet<FileId> = setups.keys().copied().collect();
+    let mut entries = setups.into_iter().map(|(file, setups)| Entry { file, setups }).sorted_by_key(|entry| entry.file).collect_vec();
+    // An entry that another uses would be dropped.
+    entries.iter_mut().flat_map(|entry| &mut entry.setups).for_each(|setup| setup.used.retain(|id| !own.contains(id)));
+    entries
+}
+
+/// Runs a playbook for another tool, which gives the machines itself. Its `hosts` count unless it names an inventory.
+pub fn provision(
+    run: &mut Run,
+    playbook: &Path,
+    hosts: Vec<(String, Vec<(Text, Value)>)>,
+    groups: Vec<(String, Vec<String>)>,
+    inventory: Option<&Path>,
+    extra_vars: Vec<(Text, Value)>,
+) {
+    let files = Files::new(run.workspace);
+    let Some(playbook) = run.workspace.find(playbook).map(|id| run.workspace.file(id)) else { return };
+    let named = inventory.map(|path| Inventory::at(&files, path).hosts).filter(|hosts| !hosts.all().is_empty());
+    let hosts = named.unwrap_or_else(|| generated_inventory(hosts, &groups));
+    let mut site = Site::new(run, &files, Rc::new(hosts), playbook.folder());
+    site.extra = files::layer_of(&Value::map(extra_vars));
+    let mut player = Player::new(run, site);
+    player.playbook(playbook.id);
+    let has_init = player.init.is_some();
+    clusters::finish(run, has_init);
+}
+
+/// A group named `NAME:children` lists groups, and one named `NAME:vars` lists `key=value`.
+fn generated_inventory(machines: Vec<(String, Vec<(Text, Value)>)>, groups: &[(String, Vec<String>)]) -> Hosts {
+    let mut hosts = Hosts::new(None);
+    for (name, variables) in machines {
+        let host = hosts.add_host(&Text::glue(&name));
+        hosts.join(host, &Text::glue("ungrouped"));
+        variables.into_iter().for_each(|(name, value)| hosts.set_on_host(host, &name, value));
+    }
+    for (header, lines) in groups {
+        let (group, kind) = header.split_once(':').unwrap_or((header, ""));
+        let group = Text::glue(group);
+        hosts.add_group(&group);
+        for line in lines {
+            match (kind, line.split_once('=')) {
+                ("children", _) => hosts.add_child(&group, &Text::glue(line)),
+                ("vars", Some((name, value))) => hosts.set_on_group(&group, name, Text::glue(value).into()),
+                _ => {
+                    let names = crate::syntax::inventory::expand(line, crate::limits::NODES).unwrap_or_default();
+                    let members = names.iter().filter_map(|name| hosts.host_named(name)).collect_vec();
+                    members.into_iter().for_each(|host| hosts.join(host, &group));
+                }
+            }
+        }
+    }
+    hosts
+}
+
+/// Makes the edit of a task that no playbook leads to, if it is one.
+pub fn edit_file(run: &mut Run, task: &Value) -> Option<()> {
+    let call = Call::of(task).filter(|call| matches!(call.module, Module::Replace | Module::Lineinfile | Module::Blockinfile))?;
+    let folder = run.entry.folder().to_owned();
+    edit::apply(run, &folder, call.module, call.arguments.items().last()?, call.at)
+}
