@@ -2,6 +2,7 @@
 //!
 //! Nothing of the user's is run. A resolver models the common forms exactly, and calls the rest unknown.
 
+mod ansible;
 mod branch;
 mod chart;
 mod cloud_init;
@@ -80,7 +81,7 @@ const RESOLVERS: [Resolver; 8] = [
 type ProjectResolver = fn(&Workspace, taken: &HashSet<FileId>) -> Vec<Entry>;
 
 /// A tool that drives another comes before it.
-const PROJECT_RESOLVERS: [ProjectResolver; 1] = [vagrant::resolve];
+const PROJECT_RESOLVERS: [ProjectResolver; 2] = [vagrant::resolve, ansible::resolve];
 
 /// The entries of whole projects, and the files that they account for.
 pub fn projects(workspace: &Workspace) -> (Vec<Entry>, HashSet<FileId>) {

@@ -43,19 +43,24 @@ impl Edit {
         if !input.text.ends_with('\n') && text.ends_with('\n') {
             text = text.slice(0..text.len() - 1);
         }
-        let is_idle = self.names_address() && settings(&text).eq(settings(&input.text));
-        let mut output = input.with_text(text);
-        output.idle_edits.extend(is_idle.then_some(self.at));
-        output
+        edited(input, text, &self.script, self.at)
     }
+}
 
-    fn names_address(&self) -> bool {
-        let plain = self.script.replace('\\', "");
-        plain
-            .split(|c: char| !c.is_ascii_digit() && c != '.')
-            .any(|word| word.parse::<std::net::Ipv4Addr>().is_ok())
-            || ["cidr", "subnet", "network"].iter().any(|word| plain.to_lowercase().contains(word))
-    }
+/// The stream with the text that an edit has made of it. One that missed its address is remembered.
+pub fn edited(input: Stream, text: Text, script: &str, at: Span) -> Stream {
+    let is_idle = names_address(script) && settings(&text).eq(settings(&input.text));
+    let mut output = input.with_text(text);
+    output.idle_edits.extend(is_idle.then_some(at));
+    output
+}
+
+fn names_address(script: &str) -> bool {
+    let plain = script.replace('\\', "");
+    plain
+        .split(|c: char| !c.is_ascii_digit() && c != '.')
+        .any(|word| word.parse::<std::net::Ipv4Addr>().is_ok())
+        || ["cidr", "subnet", "network"].iter().any(|word| plain.to_lowercase().contains(word))
 }
 
 /// The lines that are more than a comment.

@@ -1,13 +1,13 @@
 //! The scripts and edits in a YAML list of steps, such as a CI job's, taken in their order.
 
 use super::run::{self, Run};
-use super::sed::Edit;
 use super::shell::{self, Shell};
-use super::{Setup, has_extension, template};
-use crate::source::{Source, Text, Why};
+use super::value::Value;
+use super::{Setup, ansible, has_extension, template};
+use crate::source::Source;
 use crate::syntax::template::Dollars;
 use crate::syntax::yaml;
-use crate::tree::{Field, Node};
+use crate::tree::Node;
 use crate::workspace::Workspace;
 
 /// Keys whose values are shell.
@@ -44,24 +44,11 @@ fn walk(run: &mut Run, node: &Node) {
                     Shell::new(run).run_inline(&script);
                 }
             }
-            "replace" | "lineinfile" => drop(edit(run, entry.field())),
+            "replace" | "lineinfile" | "blockinfile" => {
+                _ = ansible::edit_file(run, &Value::of_node(run.sources, node))
+            }
             _ => {}
         }
         walk(run, &entry.node);
     }
-}
-
-fn edit(run: &mut Run, task: Field) -> Option<()> {
-    let text = |field: Field| yaml::text_of(run.sources, field.node()?);
-    let (path, at) = (text(task.get("path").or(task.get("dest")))?, run.sources.trace(task.place()?).place);
-    let parts = text(task.get("regexp")).zip(text(task.get("replace")));
-    let script = parts.map(|(pattern, replacement)| {
-        Text::join([&Text::glue("s"), &pattern, &replacement, &Text::glue("g")], "\u{1}")
-    });
-    let folder = run.entry.folder().to_owned();
-    run.edit(&folder, &path, |run, file| match script {
-        Some(script) => Edit { script, is_extended: true, is_quiet: false, at }.apply(run, file),
-        None => file.lost(at, Why::Edit),
-    });
-    Some(())
 }

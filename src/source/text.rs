@@ -18,6 +18,12 @@ pub enum Why {
     Template,
     #[strum(to_string = "no file here defines this variable")]
     Undefined,
+    #[strum(to_string = "Ansible learns it from the hosts as it runs")]
+    Fact,
+    #[strum(to_string = "it is encrypted")]
+    Encrypted,
+    #[strum(to_string = "no inventory here lists these hosts")]
+    Inventory,
     #[strum(to_string = "it depends on this condition")]
     Branch,
     #[strum(to_string = "the machine gets it by DHCP")]

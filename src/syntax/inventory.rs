@@ -7,9 +7,20 @@ use std::ops::Range;
 pub enum Line<'a> {
     /// A header, which declares its group.
     Group(&'a str),
-    Host { group: Option<&'a str>, pattern: &'a str, variables: Vec<(&'a str, &'a str)> },
-    Child { group: &'a str, child: &'a str },
-    Variable { group: &'a str, name: &'a str, value: &'a str },
+    Host {
+        group: Option<&'a str>,
+        pattern: &'a str,
+        variables: Vec<(&'a str, &'a str)>,
+    },
+    Child {
+        group: &'a str,
+        child: &'a str,
+    },
+    Variable {
+        group: &'a str,
+        name: &'a str,
+        value: &'a str,
+    },
     /// Ansible refuses a file with such a line.
     Invalid,
 }
@@ -113,7 +124,8 @@ pub fn expand(pattern: &str, most: usize) -> Option<Vec<String>> {
     while let Some((head, tail)) = rest.split_once('[') {
         let (range, tail) = tail.split_once(']')?;
         let steps = steps(range, most / names.len().max(1))?;
-        names = itertools::iproduct!(&names, &steps).map(|(name, step)| format!("{name}{head}{step}")).collect();
+        names =
+            itertools::iproduct!(&names, &steps).map(|(name, step)| format!("{name}{head}{step}")).collect();
         rest = tail;
     }
     (names.len() <= most).then(|| names.into_iter().map(|name| name + rest).collect())

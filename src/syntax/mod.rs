@@ -2,6 +2,7 @@
 
 pub mod blocks;
 pub mod flags;
+pub mod inventory;
 pub mod make;
 pub mod powershell;
 pub mod ruby;

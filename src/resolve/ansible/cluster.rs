@@ -21,10 +21,16 @@ impl Player<'_, '_, '_> {
             return self.patch(step, definition?);
         }
         let mut files: Vec<Stream> = Vec::new();
-        files.extend(definition.into_iter().flat_map(task::one_or_many).map(|own| self.written_out(step, own).into()));
+        files.extend(
+            definition.into_iter().flat_map(task::one_or_many).map(|own| self.written_out(step, own).into()),
+        );
         if let Some(path) = task::text(arguments, &["src"]) {
             let found = kubectl::manifests(self.run, self.run.entry.folder(), path, false);
-            files.extend(found.into_iter().map(|file| if file.text.is_gap() { self.local_file(step, "files", path) } else { file }));
+            files.extend(
+                found
+                    .into_iter()
+                    .map(|file| if file.text.is_gap() { self.local_file(step, "files", path) } else { file }),
+            );
         }
         let templates = task::argument(arguments, &["template"]).into_iter().flat_map(task::one_or_many);
         for path in templates.filter_map(|template| template.get("path").unwrap_or(template).text()) {
@@ -36,9 +42,11 @@ impl Player<'_, '_, '_> {
 
     fn patch(&mut self, step: &Step, patch: &Value) -> Option<()> {
         let kind = task::text(&step.arguments, &["kind"]).or_else(|| task::text(patch, &["kind"]))?;
-        let name = task::text(&step.arguments, &["name"]).or_else(|| patch.get("metadata")?.get("name")?.text())?;
+        let name =
+            task::text(&step.arguments, &["name"]).or_else(|| patch.get("metadata")?.get("name")?.text())?;
         let [program, verb, flag] = ["kubectl", "patch", "-p"].map(|word| Text::computed(word, step.call.at));
-        let words = self.run.words(&[program, verb, kind.clone(), name.clone(), flag, self.written_out(step, patch)]);
+        let words =
+            self.run.words(&[program, verb, kind.clone(), name.clone(), flag, self.written_out(step, patch)]);
         kubectl::command(self.run, &self.site.playbook_folder, &words, None).map(drop)
     }
 
@@ -46,7 +54,8 @@ impl Player<'_, '_, '_> {
         let arguments = Some(&step.arguments).filter(|arguments| !task::is_removal(arguments))?;
         let (sources, at) = (self.run.sources, step.call.at);
         let mut release = Release::new(task::text(arguments, &["chart_ref"])?, at);
-        release.version = task::argument(arguments, &["chart_version"]).map(|version| version.to_node(sources, at));
+        release.version =
+            task::argument(arguments, &["chart_version"]).map(|version| version.to_node(sources, at));
         release.is_partial = task::is_on(arguments, "reuse_values");
         let list = |name: &str| task::argument(arguments, &[name]).into_iter().flat_map(task::one_or_many);
         for path in list("values_files").filter_map(Value::text) {
@@ -62,7 +71,10 @@ impl Player<'_, '_, '_> {
             match (task::text(setting, &["value"]), setting.get("value_type").and_then(Value::known)) {
                 (Some(text), kind @ (None | Some("raw" | "string"))) => {
                     let typing = if kind == Some("string") { Typing::Strings } else { Typing::Guessed };
-                    self.run.words(std::slice::from_ref(text)).iter().for_each(|word| release.set(word, typing));
+                    self.run
+                        .words(std::slice::from_ref(text))
+                        .iter()
+                        .for_each(|word| release.set(word, typing));
                 }
                 _ => release.is_partial = true,
             }

@@ -1,6 +1,6 @@
 //! Pairs inventories with playbooks. Each pair that runs `kubeadm init` is a cluster.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -14,12 +14,13 @@ use super::play::Player;
 use super::variables::{Site, any_text};
 use super::{nodes, playbooks};
 use crate::document::{Content, Document};
+use crate::resolve::Setup;
 use crate::resolve::run::{self, Run};
 use crate::resolve::shell::Shell;
-use crate::resolve::Setup;
 use crate::source::{FileId, Span, Text};
 use crate::workspace::File;
 
+const ADDITION: &str = "the playbook that applies this is run on this cluster too";
 const CNIS: [&str; 3] = ["flannel", "calico", "cilium"];
 
 /// What playbooks are run against.
@@ -28,6 +29,23 @@ struct Target {
     hosts: Rc<Hosts>,
     /// For want of an inventory, the groups whose variables may count.
     possible_groups: Option<Vec<String>>,
+}
+
+/// What a playbook does when it is run by itself.
+struct Trial<'t> {
+    playbook: &'t File,
+    init: Option<Span>,
+    calls: HashSet<Span>,
+}
+
+impl Trial<'_> {
+    /// Whether the two are numbered steps, and this is the earlier.
+    fn precedes(&self, other: &Self) -> bool {
+        let names = [self, other].map(|trial| trial.playbook.name());
+        names.iter().all(|name| name.starts_with(|c: char| c.is_ascii_digit()))
+            && names[0] < names[1]
+            && self.calls.is_disjoint(&other.calls)
+    }
 }
 
 /// Playbooks, with the inventories that stand nearest to them.
@@ -43,11 +61,18 @@ impl Project<'_> {
     /// Each set-up, with the playbook at which it begins.
     pub fn setups(&self) -> Vec<(FileId, Setup)> {
         let mut used = BTreeSet::new();
-        let (examples, real): (Vec<&Inventory>, Vec<_>) = self.inventories.iter().partition(|own| own.is_example(&self.base));
+        let (examples, real): (Vec<&Inventory>, Vec<_>) =
+            self.inventories.iter().partition(|own| own.is_example(&self.base));
         let choices = [self.targets(&real), self.targets(&examples), self.targets_without_hosts()];
-        let clusters = choices.iter().map(|targets| targets.iter().flat_map(|target| self.clusters(target, &mut used)).collect_vec());
+        let clusters = choices.iter().map(|targets| {
+            targets
+                .iter()
+                .flat_map(|target| self.clusters(target, targets.len() > 1, &mut used))
+                .collect_vec()
+        });
         let found = { clusters }.find(|clusters| !clusters.is_empty());
-        let mut setups = found.or_else(|| self.additions(choices.iter().flatten().next()?)).unwrap_or_default();
+        let mut setups =
+            found.or_else(|| self.additions(choices.iter().flatten().next()?)).unwrap_or_default();
         used.extend(self.inventories.iter().flat_map(|own| &own.hosts.files));
         if let Some((_, first)) = setups.first_mut() {
             first.used.extend(used);
@@ -56,26 +81,38 @@ impl Project<'_> {
     }
 
     fn targets(&self, inventories: &[&Inventory]) -> Vec<Target> {
-        let has_nodes = |own: &Inventory| own.hosts.all().into_iter().any(|host| nodes::is_named_as_node(&own.hosts, host));
+        let has_nodes = |own: &Inventory| {
+            own.hosts.all().into_iter().any(|host| nodes::is_named_as_node(&own.hosts, host))
+        };
         let any_has_nodes = inventories.iter().any(|own| has_nodes(own));
-        let target = |own: &&Inventory| Target { name: Some(own.name(&self.base)), hosts: Rc::new(own.hosts.clone()), possible_groups: None };
+        let target = |own: &&Inventory| Target {
+            name: Some(own.name(&self.base)),
+            hosts: Rc::new(own.hosts.clone()),
+            possible_groups: None,
+        };
         inventories.iter().filter(|own| !any_has_nodes || has_nodes(own)).map(target).collect()
     }
 
     /// The `group_vars` of inventories that are dynamic, or are kept out of the repository.
     fn targets_without_hosts(&self) -> Vec<Target> {
         let own = self.playbooks.first().map_or(self.base.as_path(), |file| file.folder());
-        let top = own.parent().filter(|above| above.starts_with(self.files.workspace.root_of(own))).unwrap_or(own);
-        let holder = |file: &File| Some(file.absolute.ancestors().find(|above| above.ends_with("group_vars"))?.parent()?.to_owned());
+        let top =
+            own.parent().filter(|above| above.starts_with(self.files.workspace.root_of(own))).unwrap_or(own);
+        let holder = |file: &File| {
+            Some(file.absolute.ancestors().find(|above| above.ends_with("group_vars"))?.parent()?.to_owned())
+        };
         let all = self.files.workspace.below(top).filter_map(holder).dedup().collect_vec();
-        let is_near = |folder: &&PathBuf| folder.starts_with(own) || !all.iter().any(|other| other.starts_with(own));
-        let mut folders = all.iter().filter(is_near).map(PathBuf::as_path).filter(|folder| *folder != own).collect_vec();
+        let is_near =
+            |folder: &&PathBuf| folder.starts_with(own) || !all.iter().any(|other| other.starts_with(own));
+        let mut folders =
+            all.iter().filter(is_near).map(PathBuf::as_path).filter(|folder| *folder != own).collect_vec();
         if folders.is_empty() {
             folders.push(own);
         }
         let has_several = folders.len() > 1;
         let targets = |folder: &Path| {
-            let name = folder.file_name().filter(|_| has_several).map(|name| name.to_string_lossy().into_owned());
+            let name =
+                folder.file_name().filter(|_| has_several).map(|name| name.to_string_lossy().into_owned());
             let target = |(group, groups): (Option<String>, Vec<String>)| Target {
                 name: group.or(name.clone()),
                 hosts: Rc::new(Hosts::new(Some(folder.to_owned()))),
@@ -91,15 +128,25 @@ impl Project<'_> {
         let layers = self.files.variables_by_name(&folder.join("group_vars"));
         let groups = layers.keys().filter(|group| *group != "all").cloned().collect_vec();
         let is_range = |text: &Text| text.parse::<ipnet::IpNet>().is_ok();
-        let ranges = |group: &String| layers[group].iter().filter(|(_, value)| any_text(value, &is_range)).map(|(name, _)| name).collect_vec();
+        let ranges = |group: &String| {
+            layers[group]
+                .iter()
+                .filter(|(_, value)| any_text(value, &is_range))
+                .map(|(name, _)| name)
+                .collect_vec()
+        };
         let counts = groups.iter().flat_map(ranges).counts();
         let (rivals, shared): (Vec<_>, Vec<_>) = groups.iter().cloned().partition(|group| {
-            crate::resolve::machines::role_of(group).is_none() && ranges(group).iter().any(|name| counts[name] > 1)
+            crate::resolve::machines::role_of(group).is_none()
+                && ranges(group).iter().any(|name| counts[name] > 1)
         });
         if rivals.is_empty() {
             return vec![(None, shared)];
         }
-        rivals.into_iter().map(|rival| (Some(rival.clone()), [shared.clone(), vec![rival]].concat())).collect()
+        rivals
+            .into_iter()
+            .map(|rival| (Some(rival.clone()), [shared.clone(), vec![rival]].concat()))
+            .collect()
     }
 
     fn player<'r, 'a>(&self, run: &'r mut Run<'a>, target: &Target) -> Player<'r, 'a, '_> {
@@ -111,53 +158,72 @@ impl Project<'_> {
         player
     }
 
+    fn trial<'t>(&self, target: &Target, playbook: &'t File, used: &mut BTreeSet<FileId>) -> Trial<'t> {
+        let trial = RefCell::new(Trial { playbook, init: None, calls: HashSet::new() });
+        let setup = run::follow(self.files.workspace, playbook.id, |run| {
+            let mut player = self.player(run, target);
+            player.is_trial = true;
+            player.playbook(playbook.id);
+            let mut trial = trial.borrow_mut();
+            trial.init = trial.init.or(player.init);
+            trial.calls.extend(player.calls);
+        });
+        used.extend(setup.used);
+        trial.into_inner()
+    }
+
     /// Tries each playbook by itself, to see which build a cluster and which only add to one.
-    fn clusters(&self, target: &Target, used: &mut BTreeSet<FileId>) -> Vec<(FileId, Setup)> {
-        let (mut builders, mut additions): (Vec<(&File, Span)>, Vec<&File>) = Default::default();
-        for playbook in self.playbooks.iter().copied() {
-            let (init, does_something) = (Cell::new(None), Cell::new(false));
-            let trial = run::follow(self.files.workspace, playbook.id, |run| {
-                let mut player = self.player(run, target);
-                player.playbook(playbook.id);
-                init.set(init.get().or(player.init));
-                does_something.set(run.disk.len() > 0 || !run.setup.live_patches.is_empty());
-            });
-            let is_upkeep = playbooks::is_upkeep(playbook);
-            match init.get() {
-                Some(init) if builders.is_empty() => builders.push((playbook, init)),
-                Some(init) if !is_upkeep && builders.iter().all(|(_, other)| *other != init) => builders.push((playbook, init)),
-                None if !is_upkeep && (does_something.get() || !trial.documents.is_empty()) => additions.push(playbook),
-                _ => {}
-            }
-            used.extend(trial.used);
-        }
-        additions.sort_by_key(|file| &file.absolute);
-        let has_several = builders.len() > 1;
-        let cluster = |(builder, _): &(&File, Span)| {
+    fn clusters(
+        &self,
+        target: &Target,
+        is_one_of_several: bool,
+        used: &mut BTreeSet<FileId>,
+    ) -> Vec<(FileId, Setup)> {
+        let trials = self.playbooks.iter().map(|playbook| self.trial(target, playbook, used)).collect_vec();
+        let (builders, others): (Vec<&Trial>, Vec<&Trial>) =
+            trials.iter().partition(|trial| trial.init.is_some());
+        let mut builders = builders.into_iter().unique_by(|trial| trial.init).collect_vec();
+        builders
+            .truncate(builders.iter().filter(|trial| !playbooks::is_upkeep(trial.playbook)).count().max(1));
+        let cluster = |builder: &&Trial| {
+            let own_name = builder.playbook.name();
             let name = match &target.name {
-                Some(name) if has_several => format!("{name} with {}", builder.name()),
-                name => name.clone().unwrap_or_else(|| builder.name().to_owned()),
+                Some(name) if builders.len() > 1 => format!("{name} with {own_name}"),
+                name => name.clone().unwrap_or_else(|| own_name.to_owned()),
             };
-            let is_own = |file: &&File| builders.iter().all(|(other, _)| shared_depth(file, other) <= shared_depth(file, builder));
-            let setup = self.build(target, builder, &additions.iter().copied().filter(is_own).collect_vec());
-            (builder.id, Setup { name: Some(name), ..setup })
+            let adds = |trial: &&Trial| {
+                let depth = |builder: &Trial| shared_depth(trial.playbook, builder.playbook);
+                !playbooks::is_upkeep(trial.playbook)
+                    && !trial.calls.is_subset(&builder.calls)
+                    && builders.iter().all(|other| depth(other) <= depth(builder))
+            };
+            let additions =
+                others.iter().copied().filter(adds).sorted_by_key(|trial| &trial.playbook.absolute);
+            let setup = self.build(
+                target,
+                builder,
+                &additions.collect_vec(),
+                is_one_of_several || builders.len() > 1,
+            );
+            (builder.playbook.id, Setup { name: Some(name), ..setup })
         };
         builders.iter().map(cluster).collect()
     }
 
-    fn build(&self, target: &Target, builder: &File, additions: &[&File]) -> Setup {
-        let is_numbered = |file: &File| file.name().starts_with(|c: char| c.is_ascii_digit());
-        let comes_first = |file: &&File| is_numbered(file) && is_numbered(builder) && file.name() < builder.name();
-        run::follow(self.files.workspace, builder.id, |run| {
+    fn build(
+        &self,
+        target: &Target,
+        builder: &Trial,
+        additions: &[&Trial],
+        is_one_of_several: bool,
+    ) -> Setup {
+        let (earlier, later): (Vec<&Trial>, Vec<&Trial>) =
+            additions.iter().partition(|trial| trial.precedes(builder));
+        run::follow(self.files.workspace, builder.playbook.id, |run| {
             let mut player = self.player(run, target);
             nodes::give(player.run, &player.site);
-            // Earlier steps count for the files and facts that they leave.
-            let known = player.run.setup.documents.len();
-            additions.iter().copied().filter(comes_first).for_each(|file| player.playbook(file.id));
-            player.run.setup.documents.truncate(known);
-            (player.roles, player.cluster_commands, player.written) = Default::default();
-            player.playbook(builder.id);
-            additions.iter().copied().filter(|file| !comes_first(file)).for_each(|file| add(&mut player, file));
+            earlier.iter().chain([&builder]).for_each(|trial| player.playbook(trial.playbook.id));
+            later.iter().for_each(|trial| add(&mut player, trial.playbook, is_one_of_several));
             finish(player.run, player.init.is_some());
         })
     }
@@ -185,7 +251,7 @@ pub(super) fn finish(run: &mut Run, has_init: bool) {
 }
 
 /// Follows a playbook on a cluster that stands. One that installs another CNI is an alternative, and is left out.
-fn add(player: &mut Player, playbook: &File) {
+fn add(player: &mut Player, playbook: &File, is_one_of_several: bool) {
     let (known, disk) = (player.run.setup.documents.len(), player.run.disk.clone());
     player.finished_roles.clone_from(&player.roles);
     player.playbook(playbook.id);
@@ -194,6 +260,11 @@ fn add(player: &mut Player, playbook: &File) {
     if !old.is_empty() && !new.is_subset(&old) {
         player.run.setup.documents.truncate(known);
         player.run.disk = disk;
+    } else if is_one_of_several {
+        player.run.setup.documents[known..]
+            .iter_mut()
+            .for_each(|document| document.assumption = Some(ADDITION));
+        player.run.disk = disk;
     }
 }
 
@@ -201,12 +272,17 @@ fn cnis(documents: &[Document]) -> HashSet<&'static str> {
     let names = |document: &Document| match &document.content {
         Content::Release(release) => release.chart.replace("tigera", "calico"),
         Content::Yaml(yaml) => {
-            let names = yaml.roots().flat_map(|root| ["apiVersion", "metadata.name"].map(|key| root.at(key).text()));
+            let names =
+                yaml.roots().flat_map(|root| ["apiVersion", "metadata.name"].map(|key| root.at(key).text()));
             names.flatten().join(" ").replace("tigera", "calico")
         }
         _ => String::new(),
     };
-    documents.iter().map(names).flat_map(|names| CNIS.into_iter().filter(move |cni| names.contains(cni))).collect()
+    documents
+        .iter()
+        .map(names)
+        .flat_map(|names| CNIS.into_iter().filter(move |cni| names.contains(cni)))
+        .collect()
 }
 
 fn shared_depth(one: &File, other: &File) -> usize {

@@ -48,7 +48,9 @@ impl Player<'_, '_, '_> {
         let call = Call::of(task).filter(Call::may_matter);
         if call.is_some() || task.get("block").is_some() {
             let mut context = outer.clone();
-            let is_include = call.as_ref().is_some_and(|call| matches!(call.module, Module::IncludeTasks | Module::IncludeRole));
+            let is_include = call
+                .as_ref()
+                .is_some_and(|call| matches!(call.module, Module::IncludeTasks | Module::IncludeRole));
             let rank = if is_include { &mut context.parameters } else { &mut context.variables };
             rank.extend(task.get("vars").map(layer_of));
             context.environment.extend(task.get("environment").cloned());
@@ -59,7 +61,9 @@ impl Player<'_, '_, '_> {
         }
         if let Some(name) = task.get("register").and_then(Value::text) {
             self.site.facts.pass_over(name, &self.play.passed_over);
-            turns.iter().for_each(|turn| self.site.facts.set(turn.host, name, Value::unknown(name.place(), Why::Fact)));
+            turns.iter().for_each(|turn| {
+                self.site.facts.set(turn.host, name, Value::unknown(name.place(), Why::Fact))
+            });
         }
     }
 
@@ -73,7 +77,10 @@ impl Player<'_, '_, '_> {
     }
 
     fn call(&mut self, task: &Value, call: &Call, context: &Context, turns: &[Turn]) {
-        if matches!(call.module, Module::IncludeTasks | Module::ImportTasks | Module::IncludeRole | Module::ImportRole) {
+        if matches!(
+            call.module,
+            Module::IncludeTasks | Module::ImportTasks | Module::IncludeRole | Module::ImportRole
+        ) {
             return self.include(task, call, context, turns);
         }
         self.use_named_file(call, context);
@@ -83,9 +90,17 @@ impl Player<'_, '_, '_> {
             for item in self.items(task, context, turn.host) {
                 let context = with_item(context, item);
                 let Some(turn) = self.admit(task, &context, turn) else { continue };
-                let step = Step { arguments: self.arguments(call, &context, turn.host), call, context: &context, turn };
+                let step = Step {
+                    arguments: self.arguments(call, &context, turn.host),
+                    call,
+                    context: &context,
+                    turn,
+                };
                 // What one host learns in such a task, all do.
-                let learners = turns.iter().map(|turn| turn.host).filter(|host| only.is_some() || *host == step.turn.host);
+                let learners = turns
+                    .iter()
+                    .map(|turn| turn.host)
+                    .filter(|host| only.is_some() || *host == step.turn.host);
                 match call.module {
                     Module::SetFact => self.set_facts(&step, &learners.collect_vec()),
                     Module::IncludeVars => self.include_variables(&step, &learners.collect_vec()),
@@ -116,7 +131,9 @@ impl Player<'_, '_, '_> {
             for item in self.items(task, context, turn.host) {
                 let context = with_item(context, item.clone());
                 let key = (self.arguments(call, &context, turn.host), item);
-                let is_same = |(other, turns): &(_, Vec<Turn>)| *other == key && turns.iter().all(|own| own.host != turn.host);
+                let is_same = |(other, turns): &(_, Vec<Turn>)| {
+                    *other == key && turns.iter().all(|own| own.host != turn.host)
+                };
                 let index = batches.iter().position(is_same).unwrap_or(batches.len());
                 if index == batches.len() {
                     batches.push((key, Vec::new()));
@@ -125,18 +142,29 @@ impl Player<'_, '_, '_> {
             }
         }
         if batches.is_empty() {
-            batches.push(((Value::map(call.arguments.items().iter().flat_map(Value::entries).cloned()), None), Vec::new()));
+            batches.push((
+                (Value::map(call.arguments.items().iter().flat_map(Value::entries).cloned()), None),
+                Vec::new(),
+            ));
         }
         for ((arguments, item), turns) in batches {
             let context = with_item(context, item);
             match call.module {
-                Module::IncludeRole | Module::ImportRole => self.include_role(task, call, &arguments, &context, &turns),
+                Module::IncludeRole | Module::ImportRole => {
+                    self.include_role(task, call, &arguments, &context, &turns)
+                }
                 _ => self.include_tasks(task, &arguments, &context, &turns),
             };
         }
     }
 
-    fn include_tasks(&mut self, task: &Value, arguments: &Value, context: &Context, turns: &[Turn]) -> Option<()> {
+    fn include_tasks(
+        &mut self,
+        task: &Value,
+        arguments: &Value,
+        context: &Context,
+        turns: &[Turn],
+    ) -> Option<()> {
         let path = task::text(arguments, &[FREE_FORM, "file"])?.known()?;
         let beside = context.folders.last().and_then(|folder| self.run.workspace.find(&folder.join(path)));
         let id = beside.or_else(|| self.run.workspace.find(&context.locate(self.run, "tasks", path)?))?;
@@ -145,7 +173,14 @@ impl Player<'_, '_, '_> {
         Some(())
     }
 
-    fn include_role(&mut self, task: &Value, call: &Call, arguments: &Value, outer: &Context, turns: &[Turn]) -> Option<()> {
+    fn include_role(
+        &mut self,
+        task: &Value,
+        call: &Call,
+        arguments: &Value,
+        outer: &Context,
+        turns: &[Turn],
+    ) -> Option<()> {
         let role = self.find_role(task::text(arguments, &["name", "role"])?.known()?, outer)?;
         let mut context = self.enter_role(&role, arguments, outer);
         let is_static = call.module == Module::ImportRole;
@@ -217,15 +252,22 @@ impl Player<'_, '_, '_> {
             "with_items" | "with_flattened" => items.iter().flat_map(task::one_or_many).cloned().collect(),
             "with_dict" => {
                 let pair = |(key, value): &(Text, Value)| {
-                    Value::map([(Text::glue("key"), key.clone().into()), (Text::glue("value"), value.clone())])
+                    Value::map([
+                        (Text::glue("key"), key.clone().into()),
+                        (Text::glue("value"), value.clone()),
+                    ])
                 };
                 items.iter().flat_map(Value::entries).map(pair).collect()
             }
             "with_indexed_items" => {
-                let pair = |(index, item): (i64, &Value)| [Value::number(index, at), item.clone()].into_iter().collect();
+                let pair = |(index, item): (i64, &Value)| {
+                    [Value::number(index, at), item.clone()].into_iter().collect()
+                };
                 (0..).zip(items).map(pair).collect()
             }
-            "with_fileglob" => items.iter().filter_map(Value::text).flat_map(|glob| self.glob(glob, context)).collect(),
+            "with_fileglob" => {
+                items.iter().filter_map(Value::text).flat_map(|glob| self.glob(glob, context)).collect()
+            }
             _ => return None,
         })
     }
@@ -235,7 +277,10 @@ impl Player<'_, '_, '_> {
         let (start, end) = name.split_once('*').unwrap_or((name, ""));
         let files = context.locate(self.run, "files", folder).map(|folder| self.run.list(&folder, false));
         let matches = |name: &str| name.starts_with(start) && name.ends_with(end);
-        let found = files.into_iter().flatten().filter(|path| path.file_name().is_some_and(|name| matches(&name.to_string_lossy())));
+        let found = files
+            .into_iter()
+            .flatten()
+            .filter(|path| path.file_name().is_some_and(|name| matches(&name.to_string_lossy())));
         found.map(|path| pattern.derive(&path.to_string_lossy()).into()).collect()
     }
 
@@ -244,7 +289,9 @@ impl Player<'_, '_, '_> {
         match (&new, &old) {
             (_, None) => new,
             (_, Some(old)) if *old == new => new,
-            (Value::String(new), Some(Value::String(old))) => self.run.merge(&Branch::either(test), new, old).into(),
+            (Value::String(new), Some(Value::String(old))) => {
+                self.run.merge(&Branch::either(test), new, old).into()
+            }
             _ => Value::unknown(test, Why::Fact),
         }
     }

@@ -16,7 +16,8 @@ use crate::source::{Span, Text, Why};
 
 pub fn apply(run: &mut Run, folder: &Path, module: Module, arguments: &Value, at: Span) -> Option<()> {
     let path = task::text(arguments, &["path", "dest", "destfile", "name"])?;
-    let added = task::text(arguments, &["line", "value", "block", "content"]).filter(|_| !task::is_removal(arguments));
+    let added = task::text(arguments, &["line", "value", "block", "content"])
+        .filter(|_| !task::is_removal(arguments));
     if run.locate(folder, path).is_none() {
         let added = added.filter(|added| has_keyword(added) && !task::is_on(arguments, "backrefs"))?;
         run.append(disk::path_in(folder, path), &as_lines(added).into());
@@ -29,7 +30,8 @@ pub fn apply(run: &mut Run, folder: &Path, module: Module, arguments: &Value, at
             Module::Lineinfile => set_line(&file.text, arguments, added),
             _ => insert(&file.text, arguments, added),
         };
-        let script = Text::join(["regexp", "replace"].iter().filter_map(|name| arguments.get(name)?.text()), " ");
+        let script =
+            Text::join(["regexp", "replace"].iter().filter_map(|name| arguments.get(name)?.text()), " ");
         match edited {
             Some(text) => sed::edited(file, text, &script, at),
             None => file.lost(at, Why::Edit),
@@ -60,7 +62,8 @@ fn replace(text: &Text, arguments: &Value) -> Option<Text> {
             None => return (!text.is_stock()).then(|| text.clone()),
         }
     }
-    let (inside, replacement) = (text.slice(section.clone()), task::text(arguments, &["replace"]).cloned().unwrap_or_default());
+    let (inside, replacement) =
+        (text.slice(section.clone()), task::text(arguments, &["replace"]).cloned().unwrap_or_default());
     let (mut changes, mut weight) = (Vec::new(), 0);
     for groups in pattern.captures_iter(&inside) {
         let new = expanded(&replacement, &inside, &groups)?;
@@ -90,7 +93,9 @@ fn expanded(replacement: &Text, subject: &Text, groups: &Captures) -> Option<Tex
             rest = after;
             continue;
         }
-        let known = [("n", "\n"), ("t", "\t"), ("\\", "\\")].into_iter().find(|(letter, _)| escape.starts_with(letter));
+        let known = [("n", "\n"), ("t", "\t"), ("\\", "\\")]
+            .into_iter()
+            .find(|(letter, _)| escape.starts_with(letter));
         result.push_glue(known.map_or("\\", |(_, character)| character));
         rest = &escape[usize::from(known.is_some())..];
     }
@@ -110,13 +115,15 @@ fn chosen<'t>(text: &'t Text, arguments: &Value, pattern: &Regex) -> Option<(Ran
 }
 
 fn set_line(text: &Text, arguments: &Value, line: Option<&Text>) -> Option<Text> {
-    let literal = |text: &Text, form: fn(String) -> String| Regex::new(&form(regex::escape(text.known()?))).ok();
-    let pattern = match (task::text(arguments, &["regexp", "regex"]), task::text(arguments, &["search_string"])) {
-        (Some(pattern), _) => expression(pattern)?,
-        (_, Some(string)) => literal(string, |string| string)?,
-        _ if line.is_some_and(|line| line.known().is_none()) => return insert(text, arguments, line),
-        _ => literal(task::text(arguments, &["line"])?, |line| format!("^{line}$"))?,
-    };
+    let literal =
+        |text: &Text, form: fn(String) -> String| Regex::new(&form(regex::escape(text.known()?))).ok();
+    let pattern =
+        match (task::text(arguments, &["regexp", "regex"]), task::text(arguments, &["search_string"])) {
+            (Some(pattern), _) => expression(pattern)?,
+            (_, Some(string)) => literal(string, |string| string)?,
+            _ if line.is_some_and(|line| line.known().is_none()) => return insert(text, arguments, line),
+            _ => literal(task::text(arguments, &["line"])?, |line| format!("^{line}$"))?,
+        };
     let Some(line) = line else {
         let removed = lines(text).filter(|(_, line)| pattern.is_match(line.trim_end_matches(['\r', '\n'])));
         return Some(text.spliced(removed.map(|(range, _)| (range, Text::glue("")))));
@@ -125,7 +132,11 @@ fn set_line(text: &Text, arguments: &Value, line: Option<&Text>) -> Option<Text>
     match chosen(text, arguments, &pattern) {
         Some((range, old)) => {
             let old = text.part(old.trim_end_matches(['\r', '\n']));
-            let new = if has_groups { expanded(line, &old, &pattern.captures(&old)?)? } else { line.clone().used_at(old.place()) };
+            let new = if has_groups {
+                expanded(line, &old, &pattern.captures(&old)?)?
+            } else {
+                line.clone().used_at(old.place())
+            };
             Some(text.spliced([(range, as_lines(&new))]))
         }
         None if has_groups || text.lines().any(|own| own == line.as_str()) => Some(text.clone()),
@@ -138,7 +149,9 @@ fn insert(text: &Text, arguments: &Value, added: Option<&Text>) -> Option<Text> 
     let found = match (task::text(arguments, &["insertbefore"]), task::text(arguments, &["insertafter"])) {
         (Some(before), _) if before.as_str() == "BOF" => Some(0),
         (Some(before), _) => chosen(text, arguments, &expression(before)?).map(|(line, _)| line.start),
-        (_, Some(after)) if after.as_str() != "EOF" => chosen(text, arguments, &expression(after)?).map(|(line, _)| line.end),
+        (_, Some(after)) if after.as_str() != "EOF" => {
+            chosen(text, arguments, &expression(after)?).map(|(line, _)| line.end)
+        }
         _ => None,
     };
     let at = found.or((!text.is_stock()).then_some(text.len()))?;

@@ -32,7 +32,12 @@ pub struct Files<'a> {
 
 impl<'a> Files<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, values: RefCell::default(), layers: RefCell::default(), folders: RefCell::default() }
+        Self {
+            workspace,
+            values: RefCell::default(),
+            layers: RefCell::default(),
+            folders: RefCell::default(),
+        }
     }
 
     /// Null for a file that does not parse.
@@ -57,7 +62,8 @@ impl<'a> Files<'a> {
     /// The variables in the folder at `stem`, or else in the file.
     pub fn variables(&self, stem: &Path) -> Layer {
         let read = || {
-            let is_read = |name: &str| !name.starts_with('.') && !name.ends_with('~') && !stem_of(name).contains('.');
+            let is_read =
+                |name: &str| !name.starts_with('.') && !name.ends_with('~') && !stem_of(name).contains('.');
             let inside = self.workspace.below(stem).filter(|file| is_read(file.name()));
             let mut files: Vec<FileId> = inside.map(|file| file.id).collect();
             if files.is_empty() {
@@ -81,7 +87,8 @@ impl<'a> Files<'a> {
     /// The paths that the nearest `ansible.cfg` at or above a folder gives for a key.
     pub fn configured_paths(&self, folder: &Path, key: &str) -> Vec<PathBuf> {
         let configs = self.workspace.named("ansible.cfg".as_ref());
-        let nearest = configs.filter(|file| folder.starts_with(file.folder())).max_by_key(|file| file.folder());
+        let nearest =
+            configs.filter(|file| folder.starts_with(file.folder())).max_by_key(|file| file.folder());
         let paths = nearest.and_then(|file| {
             let source = self.workspace.load(file.id).ok()?;
             let mut settings = source.text.lines().filter_map(|line| line.split_once('='));

@@ -90,7 +90,13 @@ impl Hosts {
         (self.depths, self.listing) = Default::default();
         *self.group_ids.entry(name.to_string()).or_insert_with(|| {
             let (hosts, children, parents) = Default::default();
-            self.groups.push(Group { name: name.clone(), variables: Layer::default(), hosts, children, parents });
+            self.groups.push(Group {
+                name: name.clone(),
+                variables: Layer::default(),
+                hosts,
+                children,
+                parents,
+            });
             GroupId(self.groups.len() - 1)
         })
     }
@@ -141,9 +147,12 @@ impl Hosts {
     pub fn members(&self, group: GroupId) -> Vec<HostId> {
         if group == UNGROUPED {
             let listed = self.group(UNGROUPED).hosts.iter().chain(&self.group(ALL).hosts).copied().unique();
-            return listed.filter(|host| self.host(*host).groups.iter().all(|own| own.0 <= UNGROUPED.0)).collect();
+            return listed
+                .filter(|host| self.host(*host).groups.iter().all(|own| own.0 <= UNGROUPED.0))
+                .collect();
         }
-        let own = |group| if group == UNGROUPED { self.members(group) } else { self.group(group).hosts.clone() };
+        let own =
+            |group| if group == UNGROUPED { self.members(group) } else { self.group(group).hosts.clone() };
         reachable(vec![group], |group| self.children(group)).into_iter().flat_map(own).unique().collect()
     }
 
@@ -175,7 +184,12 @@ impl Hosts {
         // The bound ends a cycle of groups.
         for _ in 0..limits::DEPTH {
             let depth = |group: &Group| group.parents.iter().map(|parent| depths[parent.0] + 1).max();
-            let next = self.groups.iter().zip(&depths).map(|(group, old)| depth(group).unwrap_or(*old)).collect_vec();
+            let next = self
+                .groups
+                .iter()
+                .zip(&depths)
+                .map(|(group, old)| depth(group).unwrap_or(*old))
+                .collect_vec();
             if std::mem::replace(&mut depths, next) == depths {
                 break;
             }

@@ -30,10 +30,13 @@ impl Inventory {
     /// The file at an absolute path, or all those in the folder.
     pub fn at(files: &Files, path: &Path) -> Self {
         let file = files.workspace.find(path);
-        let inside = files.workspace.below(path).filter(|file| may_be_inventory(file, path)).map(|file| file.id);
+        let inside =
+            files.workspace.below(path).filter(|file| may_be_inventory(file, path)).map(|file| file.id);
         let mut hosts = Hosts::new(path.ancestors().nth(usize::from(file.is_some())).map(Path::to_owned));
         for id in inside.chain(file) {
-            hosts.files.extend(read(files, id, &mut hosts).map(|()| id));
+            if read(files, id, &mut hosts).is_some() {
+                hosts.files.push(id);
+            }
         }
         Self { path: path.to_owned(), hosts }
     }
@@ -42,7 +45,10 @@ impl Inventory {
     pub fn name(&self, base: &Path) -> String {
         let own = self.path.strip_prefix(base).unwrap_or(&self.path);
         let is_telling = |part: &&str| {
-            let stem = part.split_once('.').filter(|(_, end)| EXTENSIONS.contains(end)).map_or(*part, |(stem, _)| stem);
+            let stem = part
+                .split_once('.')
+                .filter(|(_, end)| EXTENSIONS.contains(end))
+                .map_or(*part, |(stem, _)| stem);
             !["hosts", "inventory", "inventories", "environments", "ansible"].contains(&stem)
         };
         let parts = own.iter().filter_map(|part| part.to_str()).collect_vec();
@@ -52,7 +58,8 @@ impl Inventory {
 
     pub fn is_example(&self, base: &Path) -> bool {
         let own = self.path.strip_prefix(base).unwrap_or(&self.path).to_string_lossy().to_lowercase();
-        own.split(|c: char| !c.is_alphabetic()).any(|word| EXAMPLE_WORDS.contains(&word.trim_end_matches('s')))
+        own.split(|c: char| !c.is_alphabetic())
+            .any(|word| EXAMPLE_WORDS.contains(&word.trim_end_matches('s')))
     }
 }
 
@@ -60,7 +67,9 @@ impl Inventory {
 pub fn find(files: &Files, taken: &HashSet<FileId>) -> Vec<Inventory> {
     let workspace = files.workspace;
     let is_candidate = |file: &&File| {
-        !taken.contains(&file.id) && may_be_inventory(file, workspace.root_of(file.folder())) && has_marks(files, file)
+        !taken.contains(&file.id)
+            && may_be_inventory(file, workspace.root_of(file.folder()))
+            && has_marks(files, file)
     };
     let mut by_folder: BTreeMap<&Path, Vec<Inventory>> = BTreeMap::new();
     for file in workspace.files().filter(is_candidate) {
@@ -96,18 +105,27 @@ fn may_be_inventory(file: &File, root: &Path) -> bool {
         || name.contains("inventory");
     has_name
         && !name.starts_with('.')
-        && !has_extension(name, &["j2", "tpl", "tftpl", "tmpl", "md", "py", "sh", "tf", "bak", "orig", "retry"])
+        && !has_extension(
+            name,
+            &["j2", "tpl", "tftpl", "tmpl", "md", "py", "sh", "tf", "bak", "orig", "retry"],
+        )
         && !folders.any(|folder| OTHER_FOLDERS.iter().any(|other| folder == *other))
 }
 
 /// Whether its place or its text tells it from other INI and YAML files.
 fn has_marks(files: &Files, file: &File) -> bool {
     let Ok(source) = files.workspace.load(file.id) else { return false };
-    let has_key = |key: &str| source.text.lines().any(|line| line.starts_with(' ') && line.trim().starts_with(key));
+    let has_key =
+        |key: &str| source.text.lines().any(|line| line.starts_with(' ') && line.trim().starts_with(key));
     let has_header = source.text.lines().any(|line| line.starts_with('['));
     let is_placed = file.name().contains("hosts") || file.path.to_string_lossy().contains("inventor");
     let is_object = source.text.contains("apiVersion:");
-    !is_object && (is_placed || has_header || ((has_key("hosts:") || has_key("children:")) && source.text.contains("ansible_")) || source.text.contains("\nall:") || source.text.starts_with("all:"))
+    !is_object
+        && (is_placed
+            || has_header
+            || ((has_key("hosts:") || has_key("children:")) && source.text.contains("ansible_"))
+            || source.text.contains("\nall:")
+            || source.text.starts_with("all:"))
 }
 
 /// Adds a file's hosts, unless it is no inventory.
@@ -115,11 +133,16 @@ fn read(files: &Files, id: FileId, hosts: &mut Hosts) -> Option<()> {
     let source = files.workspace.load(id).ok()?;
     let is_group = |group: &Value| {
         let is_section = |(key, value): &(Text, Value)| {
-            ["hosts", "children", "vars"].contains(&key.as_str()) && matches!(value, Value::Map(_) | Value::Null)
+            ["hosts", "children", "vars"].contains(&key.as_str())
+                && matches!(value, Value::Map(_) | Value::Null)
         };
         matches!(group, Value::Map(_) | Value::Null) && group.entries().iter().all(is_section)
     };
-    let groups = if source.text.contains("hosts:") || source.text.contains("children:") { files.value(id) } else { Value::Null };
+    let groups = if source.text.contains("hosts:") || source.text.contains("children:") {
+        files.value(id)
+    } else {
+        Value::Null
+    };
     if !groups.entries().is_empty() && groups.entries().iter().all(|(_, group)| is_group(group)) {
         groups.entries().iter().for_each(|(name, group)| read_group(hosts, name, group));
         return Some(());
@@ -154,7 +177,8 @@ fn read_line(sources: &Sources, text: &Text, line: &Line, hosts: &mut Hosts) {
             hosts.set_on_group(&text.part(group), name, literal(sources, text.part(value)));
         }
         Line::Host { group, pattern, variables } => {
-            let variable = |(name, value): &(&str, &str)| (text.part(name), literal(sources, text.part(value)));
+            let variable =
+                |(name, value): &(&str, &str)| (text.part(name), literal(sources, text.part(value)));
             let group = group.map_or_else(|| Text::glue("ungrouped"), |group| text.part(group));
             add_hosts(hosts, &group, &text.part(pattern), &variables.iter().map(variable).collect_vec());
         }
@@ -186,7 +210,8 @@ fn literal(sources: &Sources, text: Text) -> Value {
     let is_number = digits.starts_with(|c: char| c.is_ascii_digit())
         && code.parse::<f64>().is_ok()
         && (!digits.starts_with('0') || digits == "0" || digits.contains('.'));
-    let is_collection = (code.starts_with('[') || code.starts_with('{') && !code.starts_with("{{") && !code.starts_with("{%"))
+    let is_collection = (code.starts_with('[')
+        || code.starts_with('{') && !code.starts_with("{{") && !code.starts_with("{%"))
         && (code.contains(['"', '\'']) || !code.contains(|c: char| c.is_alphabetic() || c == '.'));
     match (code, inventory::unquoted(&text).or(inventory::unquoted(code))) {
         (_, Some(inside)) => Value::String(text.part(inside)),

@@ -23,9 +23,9 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::Entry;
 use super::run::Run;
 use super::value::Value;
-use super::Entry;
 use crate::source::{FileId, Text};
 use crate::workspace::Workspace;
 use clusters::Project;
@@ -47,15 +47,24 @@ pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
     for playbook in playbooks {
         let shared = |inventory: &Inventory| clusters::shared_folder(&playbook.absolute, &inventory.path);
         let nearest = inventories.iter().max_set_by_key(|inventory| shared(inventory).as_os_str().len());
-        let base = nearest.first().map_or(workspace.root_of(playbook.folder()), |inventory| shared(inventory));
-        let project = || Project { files: &files, base: base.to_owned(), playbooks: Vec::new(), inventories: nearest };
+        let base =
+            nearest.first().map_or(workspace.root_of(playbook.folder()), |inventory| shared(inventory));
+        let project =
+            || Project { files: &files, base: base.to_owned(), playbooks: Vec::new(), inventories: nearest };
         projects.entry(base).or_insert_with(project).playbooks.push(playbook);
     }
     let setups = projects.values().flat_map(Project::setups).into_group_map();
     let own: HashSet<FileId> = setups.keys().copied().collect();
-    let mut entries = setups.into_iter().map(|(file, setups)| Entry { file, setups }).sorted_by_key(|entry| entry.file).collect_vec();
+    let mut entries = setups
+        .into_iter()
+        .map(|(file, setups)| Entry { file, setups })
+        .sorted_by_key(|entry| entry.file)
+        .collect_vec();
     // An entry that another uses would be dropped.
-    entries.iter_mut().flat_map(|entry| &mut entry.setups).for_each(|setup| setup.used.retain(|id| !own.contains(id)));
+    entries
+        .iter_mut()
+        .flat_map(|entry| &mut entry.setups)
+        .for_each(|setup| setup.used.retain(|id| !own.contains(id)));
     entries
 }
 
@@ -70,7 +79,8 @@ pub fn provision(
 ) {
     let files = Files::new(run.workspace);
     let Some(playbook) = run.workspace.find(playbook).map(|id| run.workspace.file(id)) else { return };
-    let named = inventory.map(|path| Inventory::at(&files, path).hosts).filter(|hosts| !hosts.all().is_empty());
+    let named =
+        inventory.map(|path| Inventory::at(&files, path).hosts).filter(|hosts| !hosts.all().is_empty());
     let hosts = named.unwrap_or_else(|| generated_inventory(hosts, &groups));
     let mut site = Site::new(run, &files, Rc::new(hosts), playbook.folder());
     site.extra = files::layer_of(&Value::map(extra_vars));
@@ -81,7 +91,10 @@ pub fn provision(
 }
 
 /// A group named `NAME:children` lists groups, and one named `NAME:vars` lists `key=value`.
-fn generated_inventory(machines: Vec<(String, Vec<(Text, Value)>)>, groups: &[(String, Vec<String>)]) -> Hosts {
+fn generated_inventory(
+    machines: Vec<(String, Vec<(Text, Value)>)>,
+    groups: &[(String, Vec<String>)],
+) -> Hosts {
     let mut hosts = Hosts::new(None);
     for (name, variables) in machines {
         let host = hosts.add_host(&Text::glue(&name));
@@ -97,7 +110,8 @@ fn generated_inventory(machines: Vec<(String, Vec<(Text, Value)>)>, groups: &[(S
                 ("children", _) => hosts.add_child(&group, &Text::glue(line)),
                 ("vars", Some((name, value))) => hosts.set_on_group(&group, name, Text::glue(value).into()),
                 _ => {
-                    let names = crate::syntax::inventory::expand(line, crate::limits::NODES).unwrap_or_default();
+                    let names =
+                        crate::syntax::inventory::expand(line, crate::limits::NODES).unwrap_or_default();
                     let members = names.iter().filter_map(|name| hosts.host_named(name)).collect_vec();
                     members.into_iter().for_each(|host| hosts.join(host, &group));
                 }
@@ -109,7 +123,8 @@ fn generated_inventory(machines: Vec<(String, Vec<(Text, Value)>)>, groups: &[(S
 
 /// Makes the edit of a task that no playbook leads to, if it is one.
 pub fn edit_file(run: &mut Run, task: &Value) -> Option<()> {
-    let call = Call::of(task).filter(|call| matches!(call.module, Module::Replace | Module::Lineinfile | Module::Blockinfile))?;
+    let call = Call::of(task)
+        .filter(|call| matches!(call.module, Module::Replace | Module::Lineinfile | Module::Blockinfile))?;
     let folder = run.entry.folder().to_owned();
     edit::apply(run, &folder, call.module, call.arguments.items().last()?, call.at)
 }

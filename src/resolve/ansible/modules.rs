@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::control::Step;
+use super::edit;
 use super::play::Player;
 use super::task::{self, Call, FREE_FORM, Module};
 use super::variables::{Context, any_text};
-use super::edit;
 use crate::document::{Content, Document, TELLING_KEYS};
 use crate::resolve::branch::Branch;
 use crate::resolve::disk::{self, Stream};
@@ -23,7 +23,8 @@ const READ_EXTENSIONS: [&str; 6] = ["yaml", "yml", "json", "sh", "env", "conflis
 
 impl Call {
     pub(super) fn may_matter(&self) -> bool {
-        let has_mark = |text: &Text| shell::has_keyword(text) || COMMAND_MARKS.iter().any(|mark| text.contains(mark));
+        let has_mark =
+            |text: &Text| shell::has_keyword(text) || COMMAND_MARKS.iter().any(|mark| text.contains(mark));
         !matches!(self.module, Module::Shell | Module::Command) || any_text(&self.arguments, &has_mark)
     }
 }
@@ -35,23 +36,28 @@ fn is_ours(text: &str) -> bool {
 pub(super) fn is_init(document: &Document) -> bool {
     let Content::Command(words) = &document.content else { return false };
     let has = |wanted: &str| words.iter().any(|word| word.text == wanted);
-    words.first().is_some_and(|word| word.program() == "kubeadm") && has("init") && !has("phase") && !has("--dry-run")
+    words.first().is_some_and(|word| word.program() == "kubeadm")
+        && has("init")
+        && !has("phase")
+        && !has("--dry-run")
 }
 
 impl Player<'_, '_, '_> {
     pub(super) fn act(&mut self, step: &Step) {
         let folder = self.run.entry.folder().to_owned();
+        self.calls.insert(step.call.at);
         match step.call.module {
+            Module::AddHost => self.add_host(step),
+            Module::GroupBy => self.group_by(step),
             Module::Template | Module::Copy => self.copy(step),
-            Module::GetUrl => self.download(step),
             Module::Shell | Module::Command | Module::Script => self.command(step),
+            _ if self.is_trial => None,
+            Module::GetUrl => self.download(step),
             Module::Replace | Module::Lineinfile | Module::Blockinfile => {
                 edit::apply(self.run, &folder, step.call.module, &step.arguments, step.call.at)
             }
             Module::K8s | Module::K8sJsonPatch => self.objects(step),
             Module::Helm => self.release(step),
-            Module::AddHost => self.add_host(step),
-            Module::GroupBy => self.group_by(step),
             _ => None,
         };
     }
@@ -63,18 +69,21 @@ impl Player<'_, '_, '_> {
             Module::Copy => "files",
             _ => return,
         };
-        let path = call.written("src").and_then(Value::known).and_then(|path| context.locate(self.run, kind, path));
+        let path =
+            call.written("src").and_then(Value::known).and_then(|path| context.locate(self.run, kind, path));
         self.run.setup.used.extend(path.and_then(|path| self.run.workspace.find(&path)));
     }
 
     /// A file of the machine that runs Ansible.
     pub(super) fn local_file(&self, step: &Step, kind: &str, path: &Text) -> Stream {
-        let found = step.context.locate(self.run, kind, path).map(|found| path.derive(&found.to_string_lossy()));
+        let found =
+            step.context.locate(self.run, kind, path).map(|found| path.derive(&found.to_string_lossy()));
         self.run.read(&self.site.playbook_folder, found.as_ref().unwrap_or(path))
     }
 
     pub(super) fn rendered(&mut self, step: &Step, file: Stream) -> Stream {
-        let text = jinja::render(self.run, &mut self.site.variables(step.context, step.turn.host), &file.text);
+        let text =
+            jinja::render(self.run, &mut self.site.variables(step.context, step.turn.host), &file.text);
         file.with_text(text)
     }
 
@@ -89,7 +98,8 @@ impl Player<'_, '_, '_> {
         if let Some(content) = task::argument(&step.arguments, &["content"]) {
             let text = self.written_out(step, content);
             let path = self.target(target, "");
-            return (is_ours(&text) || has_extension(target, &READ_EXTENSIONS)).then(|| self.put(step, path, text.into()));
+            return (is_ours(&text) || has_extension(target, &READ_EXTENSIONS))
+                .then(|| self.put(step, path, text.into()));
         }
         let source = task::text(&step.arguments, &["src"])?;
         let is_template = step.call.module == Module::Template;
@@ -104,7 +114,8 @@ impl Player<'_, '_, '_> {
         let path = self.target(target, source);
         let name = path.file_name()?.to_string_lossy();
         let is_read = is_ours(&file.text) || name.contains("resolv") || name.contains("kube");
-        if !(is_read || has_extension(&name, &READ_EXTENSIONS)) {
+        let is_spare = self.is_trial && !(file.text.contains("kubeadm") && file.text.contains(" init"));
+        if is_spare || !(is_read || has_extension(&name, &READ_EXTENSIONS)) {
             return None;
         }
         if is_template {
@@ -139,7 +150,12 @@ impl Player<'_, '_, '_> {
     fn target(&self, target: &Text, source: &str) -> PathBuf {
         let path = disk::path_in(self.run.entry.folder(), target);
         let name = source.rsplit('/').next().unwrap_or_default();
-        let is_folder = target.ends_with('/') || (path.extension().is_none() && has_extension(name, &READ_EXTENSIONS) && !name.ends_with(".j2") && !name.ends_with(".sh") && !target.is_gap());
+        let is_folder = target.ends_with('/')
+            || (path.extension().is_none()
+                && has_extension(name, &READ_EXTENSIONS)
+                && !name.ends_with(".j2")
+                && !name.ends_with(".sh")
+                && !target.is_gap());
         if is_folder { path.join(name) } else { path }
     }
 
@@ -157,7 +173,10 @@ impl Player<'_, '_, '_> {
     fn command(&mut self, step: &Step) -> Option<()> {
         let mut script = self.command_line(step)?;
         let changes_cluster = ["kubectl ", "helm "].iter().any(|program| script.starts_with(program));
-        if changes_cluster && !self.cluster_commands.insert((step.call.at, script.to_string())) {
+        let is_spare = self.is_trial
+            && step.call.module != Module::Script
+            && !["init", ".sh"].iter().any(|mark| script.contains(mark));
+        if is_spare || changes_cluster && !self.cluster_commands.insert((step.call.at, script.to_string())) {
             return None;
         }
         if let Some(input) = task::argument(&step.arguments, &["stdin"]) {
@@ -167,7 +186,8 @@ impl Player<'_, '_, '_> {
         if let Some(folder) = task::text(&step.arguments, &["chdir"]) {
             script = Text::join([&Text::glue("cd "), &shell::quoted(folder), &Text::glue("\n"), &script], "");
         }
-        let maps = self.fill(step.context, step.turn.host, &step.context.environment.iter().cloned().collect());
+        let maps =
+            self.fill(step.context, step.turn.host, &step.context.environment.iter().cloned().collect());
         let maps = maps.items().iter().flat_map(task::one_or_many).flat_map(Value::entries);
         let environment = maps.filter_map(|(name, value)| Some((name.to_string(), value.text()?.clone())));
 
@@ -185,7 +205,11 @@ impl Player<'_, '_, '_> {
 
     fn command_line(&self, step: &Step) -> Option<Text> {
         if let Some(arguments) = task::argument(&step.arguments, &["argv"]) {
-            let word = |word: &Value| shell::quoted(&word.text().cloned().unwrap_or_else(|| Text::unknown(step.call.at, Why::Unsupported)));
+            let word = |word: &Value| {
+                shell::quoted(
+                    &word.text().cloned().unwrap_or_else(|| Text::unknown(step.call.at, Why::Unsupported)),
+                )
+            };
             return Some(Text::join(&task::one_or_many(arguments).iter().map(word).collect::<Vec<_>>(), " "));
         }
         let line = task::text(&step.arguments, &[FREE_FORM, "cmd"])?;
@@ -194,8 +218,12 @@ impl Player<'_, '_, '_> {
             Module::Script => {
                 let name = line.split_whitespace().next()?;
                 let found = step.context.locate(self.run, "files", name);
-                let path = line.part(name).derive(&found.as_deref().unwrap_or(Path::new(name)).to_string_lossy());
-                Text::join([&Text::glue("bash "), &shell::quoted(&path), &line.slice(name.len()..line.len())], "")
+                let path =
+                    line.part(name).derive(&found.as_deref().unwrap_or(Path::new(name)).to_string_lossy());
+                Text::join(
+                    [&Text::glue("bash "), &shell::quoted(&path), &line.slice(name.len()..line.len())],
+                    "",
+                )
             }
             // No shell reads it, so the end of a line only ends a word.
             Module::Command if !line.contains("-c ") => {

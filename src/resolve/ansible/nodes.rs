@@ -12,7 +12,8 @@ use crate::resolve::run::Run;
 use crate::source::Text;
 
 /// Variables that give the node's own address.
-const OWN_ADDRESSES: [&str; 6] = ["ip", "node_ip", "private_ip", "internal_ip", "k8s_node_ip", "kubelet_node_ip"];
+const OWN_ADDRESSES: [&str; 6] =
+    ["ip", "node_ip", "private_ip", "internal_ip", "k8s_node_ip", "kubelet_node_ip"];
 const SSH_ASSUMPTION: &str = "the nodes have the addresses at which Ansible reaches them";
 /// Machines that carry or serve the nodes.
 const OTHER_MACHINES: [&str; 10] =
@@ -48,7 +49,8 @@ pub fn is_named_as_node(hosts: &Hosts, host: HostId) -> bool {
 }
 
 fn nodes(hosts: &Hosts) -> Vec<HostId> {
-    let (named, others): (Vec<_>, Vec<_>) = hosts.all().into_iter().partition(|host| is_named_as_node(hosts, *host));
+    let (named, others): (Vec<_>, Vec<_>) =
+        hosts.all().into_iter().partition(|host| is_named_as_node(hosts, *host));
     let is_plain = |host: &HostId| telling_names(hosts, *host).len() > hosts.groups_of(*host).len();
     if named.is_empty() { others.into_iter().filter(is_plain).collect() } else { named }
 }
@@ -71,7 +73,8 @@ pub fn give(run: &mut Run, site: &Site) {
         let name = &hosts.host(host).name;
         let name = if name.parse::<IpAddr>().is_ok() { Text::default() } else { name.clone() };
         let mut text = |variable: &str| site.value(run, host, variable)?.text().cloned();
-        let own_address = OWN_ADDRESSES.iter().filter_map(|name| text(name)).find(|text| text.parse::<IpAddr>().is_ok());
+        let own_address =
+            OWN_ADDRESSES.iter().filter_map(|name| text(name)).find(|text| text.parse::<IpAddr>().is_ok());
         match own_address {
             Some(address) => own.add_host(name, address, role(hosts, host)),
             None => reached.extend(text("ansible_host").map(|address| (name, address, role(hosts, host)))),
@@ -81,7 +84,9 @@ pub fn give(run: &mut Run, site: &Site) {
 
     let addresses = reached.iter().filter_map(|(_, address, _)| address.parse::<IpAddr>().ok()).collect_vec();
     // Neighbours show a network that only borrows public addresses. Scattered ones are a provider's NAT.
-    let network = |address: &IpAddr| ipnet::IpNet::new(*address, if address.is_ipv4() { 24 } else { 64 }).map(|net| net.trunc()).ok();
+    let network = |address: &IpAddr| {
+        ipnet::IpNet::new(*address, if address.is_ipv4() { 24 } else { 64 }).map(|net| net.trunc()).ok()
+    };
     let is_one_network = addresses.len() > 1 && addresses.iter().map(network).all_equal();
     let counts = addresses.into_iter().counts();
     let mut assumed = Inventory::default();

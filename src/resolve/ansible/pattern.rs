@@ -19,7 +19,8 @@ pub fn terms(pattern: &str) -> impl Iterator<Item = &str> {
 
 /// Unions apply first, then `&`, then `!`.
 pub fn select(hosts: &Hosts, pattern: &str) -> Vec<HostId> {
-    let (filters, mut unions): (Vec<&str>, Vec<&str>) = terms(pattern).partition(|term| term.starts_with(['&', '!']));
+    let (filters, mut unions): (Vec<&str>, Vec<&str>) =
+        terms(pattern).partition(|term| term.starts_with(['&', '!']));
     if unions.is_empty() {
         unions.push("all");
     }
@@ -33,7 +34,8 @@ pub fn select(hosts: &Hosts, pattern: &str) -> Vec<HostId> {
 
 fn subscripted(hosts: &Hosts, term: &str) -> Vec<HostId> {
     let sliced = || {
-        let (name, subscript) = term.strip_suffix(']').filter(|_| !term.starts_with('~'))?.rsplit_once('[')?;
+        let (name, subscript) =
+            term.strip_suffix(']').filter(|_| !term.starts_with('~'))?.rsplit_once('[')?;
         let all = matching(hosts, name);
         let index = |text: &str, default: usize| match text.strip_prefix('-') {
             _ if text.is_empty() => Some(default),

@@ -27,6 +27,10 @@ pub struct Player<'r, 'a, 'f> {
     pub possible_groups: Vec<String>,
     /// The task that ran `kubeadm init`.
     pub init: Option<Span>,
+    /// Whether only the way to that task matters, so that manifests and their edits are passed over.
+    pub is_trial: bool,
+    /// The tasks that were reached, and that write files or run commands.
+    pub calls: HashSet<Span>,
     /// Each role that was run, and those that are not to be run again.
     pub roles: HashSet<PathBuf>,
     pub finished_roles: HashSet<PathBuf>,
@@ -64,8 +68,22 @@ pub(super) struct Turn {
 
 impl<'r, 'a, 'f> Player<'r, 'a, 'f> {
     pub fn new(run: &'r mut Run<'a>, site: Site<'f>) -> Self {
-        let (possible_groups, roles, finished_roles, play, open_files, disks, written, cluster_commands) = Default::default();
-        Self { run, site, possible_groups, init: None, roles, finished_roles, play, open_files, disks, disk_owner: None, written, cluster_commands }
+        Self {
+            run,
+            site,
+            possible_groups: Vec::new(),
+            is_trial: false,
+            init: None,
+            calls: HashSet::new(),
+            roles: HashSet::new(),
+            finished_roles: HashSet::new(),
+            play: Play::default(),
+            open_files: Vec::new(),
+            disks: HashMap::new(),
+            disk_owner: None,
+            written: HashSet::new(),
+            cluster_commands: HashSet::new(),
+        }
     }
 
     pub fn playbook(&mut self, id: FileId) {
@@ -103,7 +121,8 @@ impl<'r, 'a, 'f> Player<'r, 'a, 'f> {
     }
 
     fn import(&mut self, entry: &Value, context: &Context) -> Option<()> {
-        let call = Call::of(entry).filter(|call| matches!(call.module, Module::ImportPlaybook | Module::IncludeTasks))?;
+        let call = Call::of(entry)
+            .filter(|call| matches!(call.module, Module::ImportPlaybook | Module::IncludeTasks))?;
         let host = self.site.hosts.all().first().copied().unwrap_or_else(|| self.localhost());
         let path = self.fill(context, host, call.written(FREE_FORM)?);
         let id = self.run.workspace.find(&self.site.playbook_folder.join(path.known()?))?;
@@ -124,11 +143,14 @@ impl<'r, 'a, 'f> Player<'r, 'a, 'f> {
         if let Some(first) = followed.first() {
             for choices in play.get("vars_files").into_iter().flat_map(task::one_or_many) {
                 let paths = self.fill(&context, *first, choices);
-                let layer = task::one_or_many(&paths).iter().find_map(|path| self.variables_in(&context, path.known()?));
+                let layer = task::one_or_many(&paths)
+                    .iter()
+                    .find_map(|path| self.variables_in(&context, path.known()?));
                 context.variables.extend(layer);
             }
         }
-        let turns = followed.into_iter().map(|host| Turn { host, guard: None, choices: Vec::new() }).collect_vec();
+        let turns =
+            followed.into_iter().map(|host| Turn { host, guard: None, choices: Vec::new() }).collect_vec();
         let list = |key: &str| play.get(key).map_or(&[][..], Value::items);
         list("roles").iter().for_each(|entry| self.lend(entry, &context));
         self.tasks(list("pre_tasks"), &context, &turns);
@@ -178,7 +200,8 @@ impl<'r, 'a, 'f> Player<'r, 'a, 'f> {
             let is_narrow = !group.contains("k8s") && !group.contains("kube") || !group.contains("node");
             !is_narrow || role.zip(machines::role_of(group)).is_none_or(|(own, other)| own == other)
         };
-        for group in self.possible_groups.iter().filter(fits).filter(|group| !named.contains(&group.as_str())) {
+        for group in self.possible_groups.iter().filter(fits).filter(|group| !named.contains(&group.as_str()))
+        {
             hosts.join(host, &Text::glue(group));
             hosts.set_on_group(&Text::glue(group), "ansible_group_priority", Value::number(0, at));
         }
@@ -194,7 +217,12 @@ impl<'r, 'a, 'f> Player<'r, 'a, 'f> {
         let kinds = hosts.iter().copied().unique_by(|host| &inventory.host(*host).groups);
         let control_planes = hosts.iter().copied().filter(is_control).take(2);
         let nodes_first = kinds.sorted_by_cached_key(|host| !nodes::is_named_as_node(inventory, *host));
-        control_planes.chain(hosts.first().copied()).chain(nodes_first).unique().take(MOST_HOSTS_FOLLOWED).collect()
+        control_planes
+            .chain(hosts.first().copied())
+            .chain(nodes_first)
+            .unique()
+            .take(MOST_HOSTS_FOLLOWED)
+            .collect()
     }
 
     /// Gives the run a host's own files. Where it has none at a path, it sees the other hosts'.
@@ -216,7 +244,10 @@ impl<'r, 'a, 'f> Player<'r, 'a, 'f> {
 fn prompted(play: &Value) -> Layer {
     let answer = |prompt: &Value| {
         let name = prompt.get("name")?.text()?;
-        Some((name.to_string(), prompt.get("default").cloned().unwrap_or_else(|| Value::unknown(name.place(), Why::Input))))
+        Some((
+            name.to_string(),
+            prompt.get("default").cloned().unwrap_or_else(|| Value::unknown(name.place(), Why::Input)),
+        ))
     };
     Rc::new(play.get("vars_prompt").into_iter().flat_map(Value::items).filter_map(answer).collect())
 }

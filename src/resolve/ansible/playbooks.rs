@@ -14,10 +14,26 @@ use crate::workspace::File;
 const LARGEST_PLAYBOOK: usize = 1 << 20;
 /// A playbook with such a name changes or ends a cluster that another has built.
 const UPKEEP_WORDS: [&str; 17] = [
-    "reset", "upgrade", "update", "uninstall", "remove", "delete", "destroy", "teardown", "clean", "restore", "backup",
-    "renew", "rotate", "migrate", "recover", "rollback", "test",
+    "reset",
+    "upgrade",
+    "update",
+    "uninstall",
+    "remove",
+    "delete",
+    "destroy",
+    "teardown",
+    "clean",
+    "restore",
+    "backup",
+    "renew",
+    "rotate",
+    "migrate",
+    "recover",
+    "rollback",
+    "test",
 ];
-const MAIN_WORDS: [&str; 9] = ["site", "main", "playbook", "cluster", "init", "create", "bootstrap", "install", "setup"];
+const MAIN_WORDS: [&str; 9] =
+    ["site", "main", "playbook", "cluster", "init", "create", "bootstrap", "install", "setup"];
 
 fn has_word(file: &File, wanted: &[&str]) -> bool {
     let name = file.name().to_lowercase();
@@ -29,8 +45,13 @@ pub fn is_upkeep(file: &File) -> bool {
 }
 
 fn has_plays(text: &str) -> bool {
-    let mut lines = text.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("---"));
-    let starts_play = |line: &str| line.trim_start_matches(['-', ' ', '{']).starts_with("hosts:") || line.contains("import_playbook:");
+    let mut lines = text
+        .lines()
+        .map(str::trim_start)
+        .filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("---"));
+    let starts_play = |line: &str| {
+        line.trim_start_matches(['-', ' ', '{']).starts_with("hosts:") || line.contains("import_playbook:")
+    };
     lines.clone().next().is_some_and(|first| first.starts_with('-')) && lines.any(starts_play)
 }
 
@@ -51,15 +72,25 @@ pub fn find<'w>(files: &Files<'w>, taken: &HashSet<FileId>) -> Vec<&'w File> {
     let is_ours = |file: &File| {
         file.name().contains("kube") || workspace.load(file.id).is_ok_and(|source| has_keyword(&source.text))
     };
-    if playbooks.is_empty() || !workspace.files().filter(|file| is_yaml(file) || file.name().ends_with(".sh") || file.name().ends_with(".j2")).any(is_ours) {
+    if playbooks.is_empty()
+        || !workspace
+            .files()
+            .filter(|file| is_yaml(file) || file.name().ends_with(".sh") || file.name().ends_with(".j2"))
+            .any(is_ours)
+    {
         return Vec::new();
     }
     let imports = |file: &&File| {
-        let import = |entry| workspace.find(&file.folder().join(Call::of(entry)?.written(FREE_FORM)?.known()?));
+        let import =
+            |entry| workspace.find(&file.folder().join(Call::of(entry)?.written(FREE_FORM)?.known()?));
         files.value(file.id).items().iter().filter_map(import).filter(|id| *id != file.id).collect_vec()
     };
-    let imported: HashSet<FileId> = playbooks.iter().filter(|file| !is_upkeep(file)).flat_map(imports).collect();
-    let is_play = |entry: &crate::resolve::value::Value| entry.get("hosts").is_some() || Call::of(entry).is_some_and(|call| call.module == super::task::Module::ImportPlaybook);
+    let imported: HashSet<FileId> =
+        playbooks.iter().filter(|file| !is_upkeep(file)).flat_map(imports).collect();
+    let is_play = |entry: &crate::resolve::value::Value| {
+        entry.get("hosts").is_some()
+            || Call::of(entry).is_some_and(|call| call.module == super::task::Module::ImportPlaybook)
+    };
     playbooks.retain(|file| !imported.contains(&file.id) && files.value(file.id).items().iter().any(is_play));
     playbooks.sort_by_cached_key(|file| {
         let plays = files.value(file.id).items().len();

@@ -12,21 +12,39 @@ use crate::resolve::value::Value;
 use crate::source;
 
 /// Any other key of a role's entry is a parameter.
-const KEYWORDS: [&str; 10] =
-    ["role", "name", "vars", "when", "tags", "become", "become_user", "environment", "delegate_to", "run_once"];
+const KEYWORDS: [&str; 10] = [
+    "role",
+    "name",
+    "vars",
+    "when",
+    "tags",
+    "become",
+    "become_user",
+    "environment",
+    "delegate_to",
+    "run_once",
+];
 const PARTS: [&str; 7] = ["tasks", "templates", "files", "defaults", "vars", "handlers", "meta"];
 
 impl Player<'_, '_, '_> {
     pub(super) fn find_role(&self, name: &str, context: &Context) -> Option<PathBuf> {
         let (workspace, own) = (self.run.workspace, &self.site.playbook_folder);
-        let is_role = |path: &PathBuf| PARTS.iter().any(|part| workspace.below(&path.join(part)).next().is_some());
-        let usual = [own.join("roles")].into_iter().chain(self.site.files.configured_paths(own, "roles_path"));
-        let beside = context.role.iter().filter_map(|role| role.parent()).chain([own.as_path()]).map(Path::to_owned);
+        let is_role =
+            |path: &PathBuf| PARTS.iter().any(|part| workspace.below(&path.join(part)).next().is_some());
+        let usual =
+            [own.join("roles")].into_iter().chain(self.site.files.configured_paths(own, "roles_path"));
+        let beside =
+            context.role.iter().filter_map(|role| role.parent()).chain([own.as_path()]).map(Path::to_owned);
         // The caller may set the path, and a collection's role may stand in this repository.
-        let above = own.ancestors().take_while(|above| above.starts_with(workspace.root_of(own))).map(|above| above.join("roles"));
+        let above = own
+            .ancestors()
+            .take_while(|above| above.starts_with(workspace.root_of(own)))
+            .map(|above| above.join("roles"));
         let folders = usual.chain(beside).chain(above).collect_vec();
         let names = [name, name.rsplit('.').next()?];
-        itertools::iproduct!(names, &folders).map(|(name, folder)| source::normalised(&folder.join(name))).find(is_role)
+        itertools::iproduct!(names, &folders)
+            .map(|(name, folder)| source::normalised(&folder.join(name)))
+            .find(is_role)
     }
 
     fn role_of(&mut self, entry: &Value, context: &Context) -> Option<PathBuf> {
@@ -80,7 +98,8 @@ impl Player<'_, '_, '_> {
         for own in self.with_dependencies(role, outer) {
             PARTS.iter().for_each(|part| self.use_folder(&own.join(part)));
             let layer = |part: &str| {
-                let chosen = options.get(&format!("{part}_from")).and_then(Value::known).filter(|_| own == role);
+                let chosen =
+                    options.get(&format!("{part}_from")).and_then(Value::known).filter(|_| own == role);
                 self.site.files.variables(&own.join(part).join(chosen.unwrap_or("main")))
             };
             context.defaults.push(layer("defaults"));
@@ -114,7 +133,9 @@ impl Player<'_, '_, '_> {
         self.roles.insert(path.clone());
         if let Some(meta) = self.site.files.find(&role.join("meta/main")) {
             let entries = self.dependencies(role);
-            self.inside(meta, |player, _| entries.items().iter().for_each(|entry| player.role_entry(entry, context, turns)));
+            self.inside(meta, |player, _| {
+                entries.items().iter().for_each(|entry| player.role_entry(entry, context, turns))
+            });
         }
         self.site.files.find(&path).into_iter().for_each(|id| self.task_file(id, context, turns));
     }

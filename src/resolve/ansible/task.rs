@@ -65,7 +65,11 @@ impl Call {
                 Value::String(text) => free_form(module, text),
                 _ => written,
             };
-            Some(Self { module, at: key.place(), arguments: task.get("args").cloned().into_iter().chain([own]).collect() })
+            Some(Self {
+                module,
+                at: key.place(),
+                arguments: task.get("args").cloned().into_iter().chain([own]).collect(),
+            })
         })
     }
 
@@ -79,7 +83,8 @@ fn free_form(module: Module, text: &Text) -> Value {
     let is_command = matches!(module, Module::Shell | Module::Command | Module::Script);
     let (mut arguments, mut cuts) = (Vec::new(), Vec::new());
     for word in inventory::words(text) {
-        let option = inventory::assignment(word).filter(|(name, _)| !is_command || COMMAND_OPTIONS.contains(name));
+        let option =
+            inventory::assignment(word).filter(|(name, _)| !is_command || COMMAND_OPTIONS.contains(name));
         if let Some((name, value)) = option {
             arguments.push((text.part(name), text.part(value).into()));
             cuts.push((text.offset_of(word)..text.offset_of(word) + word.len(), Text::glue("")));
@@ -87,9 +92,18 @@ fn free_form(module: Module, text: &Text) -> Value {
     }
     let rest = text.spliced(cuts);
     if !rest.trim().is_empty() {
-        arguments.push((Text::glue(FREE_FORM), if is_command { rest } else { rest.part(rest.trim()) }.into()));
+        arguments.push((
+            Text::glue(FREE_FORM),
+            if is_command { as_rejoined(&rest) } else { rest.part(rest.trim()) }.into(),
+        ));
     }
     Value::map(arguments)
+}
+
+/// Ansible splits a command into words and joins them again, which loses a single blank that starts a line.
+fn as_rejoined(command: &Text) -> Text {
+    let blanks = command.match_indices("\n ").filter(|(at, _)| !command[at + 2..].starts_with(' '));
+    command.spliced(blanks.map(|(at, _)| (at + 1..at + 2, Text::glue(""))))
 }
 
 /// A list's items, or the one value.

@@ -72,11 +72,15 @@ impl Learnt {
         if !sets.last().is_some_and(|last| Rc::ptr_eq(last, hosts)) {
             sets.push(hosts.clone());
         }
-        self.values.iter_mut().filter(|(host, _)| hosts.contains(host)).for_each(|(_, own)| _ = own.remove(name));
+        self.values
+            .iter_mut()
+            .filter(|(host, _)| hosts.contains(host))
+            .for_each(|(_, own)| _ = own.remove(name));
     }
 
     fn get(&self, host: HostId, name: &str, at: Span) -> Option<Value> {
-        let is_passed_over = || self.passed_over.get(name).into_iter().flatten().any(|hosts| hosts.contains(&host));
+        let is_passed_over =
+            || self.passed_over.get(name).into_iter().flatten().any(|hosts| hosts.contains(&host));
         let own = self.values.get(&host).and_then(|own| own.get(name)).cloned();
         own.or_else(|| is_passed_over().then(|| Value::unknown(at, Why::Fact)))
     }
@@ -110,11 +114,13 @@ impl<'f> Site<'f> {
     /// What the inventory, `group_vars` and `host_vars` give, as it is written.
     fn of_inventory(&self, id: HostId, name: &str) -> Option<Value> {
         let folders = |kind: &str| {
-            let highest_first = [Some(&self.playbook_folder), self.hosts.folder.as_ref()].into_iter().flatten();
+            let highest_first =
+                [Some(&self.playbook_folder), self.hosts.folder.as_ref()].into_iter().flatten();
             highest_first.map(|folder| self.files.variables_by_name(&folder.join(kind))).collect::<Vec<_>>()
         };
         let host = self.hosts.host(id);
-        let of_host = folders("host_vars").iter().find_map(|own| own.get(host.name.as_str())?.get(name).cloned());
+        let of_host =
+            folders("host_vars").iter().find_map(|own| own.get(host.name.as_str())?.get(name).cloned());
         of_host.or_else(|| host.variables.get(name).cloned()).or_else(|| {
             let (folders, groups) = (folders("group_vars"), self.hosts.groups_of(id));
             let in_groups = itertools::iproduct!(&folders, groups.iter().rev())
@@ -162,7 +168,14 @@ impl Variables<'_> {
         }
     }
 
-    fn look_up(&mut self, run: &mut Run, host: HostId, context: Option<&Context>, name: &str, at: Span) -> Option<Value> {
+    fn look_up(
+        &mut self,
+        run: &mut Run,
+        host: HostId,
+        context: Option<&Context>,
+        name: &str,
+        at: Span,
+    ) -> Option<Value> {
         let key = (host, context.is_none(), name.to_owned());
         match self.memo.get(&key) {
             Some(Some(value)) => return Some(value.clone()),
@@ -177,7 +190,14 @@ impl Variables<'_> {
                 Some(written) => {
                     self.memo.insert(key.clone(), None);
                     let memo = std::mem::take(&mut self.memo);
-                    let mut inner = Variables { site: self.site, context, host, memo, depth: self.depth + 1, has_read_fact: false };
+                    let mut inner = Variables {
+                        site: self.site,
+                        context,
+                        host,
+                        memo,
+                        depth: self.depth + 1,
+                        has_read_fact: false,
+                    };
                     let value = inner.fill(run, &written);
                     self.memo = inner.memo;
                     self.has_read_fact |= inner.has_read_fact;
@@ -209,7 +229,11 @@ impl Variables<'_> {
         let own_name = &hosts.host(host).name;
         let path = |path: &Path| Value::String(Text::computed(&path.to_string_lossy(), at));
         Some(match name {
-            "groups" | "group_names" | "play_hosts" | "ansible_play_hosts" | "ansible_play_hosts_all"
+            "groups"
+            | "group_names"
+            | "play_hosts"
+            | "ansible_play_hosts"
+            | "ansible_play_hosts_all"
             | "ansible_play_batch"
                 if self.site.lacks_inventory || hosts.cut_short.is_some() =>
             {
@@ -242,7 +266,9 @@ impl Variables<'_> {
     fn unwritten(&self, host: HostId, name: &str, at: Span) -> Option<Value> {
         match name {
             "ansible_host" | "ansible_ssh_host" => {
-                let other = ["ansible_host", "ansible_ssh_host"].iter().find_map(|own| self.site.of_inventory(host, own));
+                let other = ["ansible_host", "ansible_ssh_host"]
+                    .iter()
+                    .find_map(|own| self.site.of_inventory(host, own));
                 Some(other.unwrap_or_else(|| self.site.hosts.host(host).name.clone().into()))
             }
             "hostvars" | "vars" | "inventory_file" => Some(Value::unknown(at, Why::Unsupported)),
@@ -255,7 +281,8 @@ impl Variables<'_> {
 
 impl Scope for Variables<'_> {
     fn variable(&mut self, run: &mut Run, name: &str, at: Span) -> Option<Value> {
-        self.has_read_fact |= self.site.lacks_inventory && (name.starts_with("group") || name == "inventory_hostname");
+        self.has_read_fact |=
+            self.site.lacks_inventory && (name.starts_with("group") || name == "inventory_hostname");
         self.look_up(run, self.host, Some(self.context), name, at)
     }
 

@@ -60,7 +60,10 @@ impl Evaluator<'_, '_> {
             }
             Expr::IfExpr(choice) => self.choice(choice)?,
             Expr::Filter(filter) => {
-                let input = filter.expr.as_ref().and_then(|input| self.value(input));
+                let input = match &filter.expr {
+                    Some(input) => self.value(input),
+                    None => self.variable(super::statement::BLOCK_TEXT, at),
+                };
                 let arguments = self.arguments(&filter.args);
                 let output = self.filter(filter.name, input, &arguments, at)?;
                 self.bounded(output, at)

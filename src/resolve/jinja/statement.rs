@@ -10,6 +10,9 @@ use crate::resolve::branch::Branch;
 use crate::resolve::value::Value;
 use crate::source::{Span, Text, Why};
 
+/// The local that holds the input of a block's first filter. No template can spell it.
+pub(super) const BLOCK_TEXT: &str = "";
+
 impl Evaluator<'_, '_> {
     pub(super) fn rendered(&mut self, statements: &[Stmt]) -> Text {
         let mut text = Text::default();
@@ -43,12 +46,18 @@ impl Evaluator<'_, '_> {
             }
             Stmt::SetBlock(set) => {
                 let text = self.rendered(&set.body);
-                let value = if set.filter.is_some() {
-                    Value::unknown(text.place(), Why::Unsupported)
-                } else {
-                    text.into()
+                let value = match &set.filter {
+                    Some(filter) => self.filtered(filter, text),
+                    None => text.into(),
                 };
                 self.bind(&set.target, Some(value));
+            }
+            Stmt::FilterBlock(block) => {
+                let text = self.rendered(&block.body);
+                return match self.filtered(&block.filter, text.clone()) {
+                    Value::Unknown(gap) => lines_like(&[&text], gap),
+                    value => printed(&value),
+                };
             }
             Stmt::Do(call) => drop(self.call(&call.call, self.place(call.span()))),
             Stmt::Include(include) => {
@@ -69,6 +78,14 @@ impl Evaluator<'_, '_> {
             }
         }
         Text::default()
+    }
+
+    /// What the filters of a block make of its text.
+    fn filtered(&mut self, filter: &Expr, text: Text) -> Value {
+        self.locals.push(HashMap::from([(BLOCK_TEXT.to_owned(), Some(text.into()))]));
+        let value = self.defined(filter);
+        self.locals.pop();
+        value
     }
 
     fn bind(&mut self, target: &Expr, value: Option<Value>) {
@@ -133,8 +150,8 @@ impl Evaluator<'_, '_> {
         let other = self.rendered(&condition.false_body);
         self.forget_changes(&after_one, branch.test);
         let merged = self.run.merge(&branch, &one, &other);
-        if one != other && [&one, &other].iter().any(|arm| ends_line(arm)) {
-            hole(branch.test, Why::Branch)
+        if one != other && [&one, &other].iter().any(|arm| ends_line(arm) || arm.starts_with('\n')) {
+            lines_like(&[&one, &other], Text::unknown(branch.test, Why::Branch))
         } else {
             merged
         }
@@ -161,11 +178,7 @@ impl Evaluator<'_, '_> {
             let round = self.round(for_loop, &unknown, unknown.clone());
             self.forget_changes(&before, at);
             let (at, why) = printed(&unknown).gaps().next().unwrap_or((at, Why::Unsupported));
-            return match round {
-                _ if round.is_empty() => round,
-                _ if ends_line(&round) => hole(at, why),
-                _ => Text::unknown(at, why),
-            };
+            return if round.is_empty() { round } else { lines_like(&[&round], Text::unknown(at, why)) };
         };
         let mut text = if items.is_empty() { self.rendered(&for_loop.else_body) } else { Text::default() };
         for (index, item) in items.iter().enumerate() {
@@ -204,6 +217,14 @@ impl Evaluator<'_, '_> {
 
 fn ends_line(text: &str) -> bool {
     text.trim_end_matches([' ', '\t']).ends_with('\n')
+}
+
+/// A gap that starts and ends lines where one of these texts does.
+fn lines_like(texts: &[&Text], gap: Text) -> Text {
+    let line_end = |is_there: fn(&str) -> bool| {
+        Text::glue(if texts.iter().any(|text| is_there(text)) { "\n" } else { "" })
+    };
+    Text::join([&line_end(|text| text.starts_with('\n')), &gap, &line_end(ends_line)], "")
 }
 
 /// Any lines.
