@@ -9,7 +9,7 @@ use crate::finding::Severity;
 use crate::import::{self, Given, Imported};
 use crate::lint::{self, Project, Reading};
 use crate::read::FileKind;
-use crate::spec::{ClusterName, CniChoice, FullVersion};
+use crate::spec::{CniChoice, FullVersion};
 use crate::values::count;
 use crate::workspace::Workspace;
 
@@ -26,8 +26,8 @@ pub struct Arguments {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The cluster's name; among several clusters, the one to import
-    #[arg(long, value_parser = parsed::<ClusterName>)]
-    name: Option<ClusterName>,
+    #[arg(long)]
+    name: Option<String>,
     /// The Kubernetes version, in place of the files' own
     #[arg(long, alias = "kubernetes-version", value_name = "VERSION", value_parser = parsed::<FullVersion>)]
     kubernetes: Option<FullVersion>,
@@ -46,7 +46,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         bail!("{0} does not parse; `kubeplumb lint {0}` shows where", broken.source.name());
     }
     let given = Given {
-        name: arguments.name.map(|name| name.0),
+        name: arguments.name,
         version: arguments.kubernetes.map(|version| version.0),
         cni: arguments.cni,
         may_assume: false,

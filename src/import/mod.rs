@@ -3,6 +3,7 @@
 //! The model gives the typed keys. Those are planned, and whatever the files say beyond the plan becomes
 //! pass-through. So import needs no knowledge of what a typed key renders.
 
+mod choice;
 mod cni;
 mod commands;
 mod nodes;
@@ -12,6 +13,7 @@ mod scrub;
 mod surroundings;
 mod typed;
 mod upgrade;
+mod version;
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
@@ -72,7 +74,7 @@ pub fn import(project: &Project, given: &Given) -> Result<Imported> {
         bail!("{} is a spec already; name only the files to import", spec.source.name());
     }
     let clusters = lint::group(project);
-    let cluster = choose(&clusters, given)?;
+    let (cluster, name) = choice::choose(&clusters, given.name.as_deref())?;
     let mut remarks = Remarks::default();
     for file in clusters
         .iter()
@@ -82,7 +84,7 @@ pub fn import(project: &Project, given: &Given) -> Result<Imported> {
     {
         remarks.add(Fate::NotCarried, file.source.first_line(), "this file, which may be another cluster's");
     }
-    import_cluster(project, cluster, given, remarks)
+    import_cluster(project, cluster, &Given { name, ..*given }, remarks)
 }
 
 pub fn import_cluster(
@@ -96,28 +98,6 @@ pub fn import_cluster(
     Ok(Imported { spec, remarks: remarks.unique_by(|remark| (remark.at, remark.what.clone())).collect() })
 }
 
-fn choose<'a>(clusters: &'a [Cluster<'a>], given: &Given) -> Result<&'a Cluster<'a>> {
-    let defined: Vec<_> = clusters.iter().filter(|cluster| cluster.is_defined()).collect();
-    let is_named = |cluster: &&&Cluster| given.name.is_some() && cluster.name() == given.name.as_deref();
-    match defined.as_slice() {
-        [] => bail!("found no kubeadm configuration or `kubeadm init` command to import"),
-        [only] => Ok(only),
-        several => match several.iter().filter(is_named).exactly_one() {
-            Ok(named) => Ok(named),
-            Err(_) => {
-                let title = |cluster: &&Cluster| {
-                    let file = cluster.readings[0].source.name();
-                    cluster.name().map_or(file.clone(), |name| format!("{name} in {file}"))
-                };
-                bail!(
-                    "found several clusters ({}); name one's files, or pick it with --name",
-                    listed(several.iter().map(title))
-                )
-            }
-        },
-    }
-}
-
 fn write(
     project: &Project,
     cluster: &Cluster,
@@ -128,7 +108,9 @@ fn write(
     let readings = cluster.likeliest();
     let mut originals = Originals::of(&project.workspace.sources, &readings, remarks);
     let nodes = nodes::list(model, &originals, remarks);
-    let typed = typed::keys(model, &originals, &nodes, given, remarks)?;
+    let version = given.version.or_else(|| version::of_files(model, &project.workspace, remarks));
+    let given = Given { version, name: given.name.clone(), ..*given };
+    let typed = typed::keys(model, &originals, &nodes, &given, remarks)?;
     let mut root = Node::from_json(typed, cluster.readings[0].source.first_line());
     let source = |root: &Node| Source::new(FileId(0), "<spec>".into(), to_yaml(root), Encoding::Utf8);
     let loaded = match spec::load(&source(&root)) {

@@ -36,6 +36,16 @@ impl Member {
     }
 }
 
+/// An inventory's groups only suggest a role, which is enough for a spec.
+fn role_of(node: &NodeClaim) -> Role {
+    let stated = node.role.as_ref().map(|role| role.value).or(node.intended_role);
+    stated.unwrap_or(if node.mention == Mention::Init { Role::ControlPlane } else { Role::Worker })
+}
+
+fn is(node: &NodeClaim, role: Role) -> bool {
+    role_of(node) == role
+}
+
 /// The first control-plane node comes first. A node with no known address cannot be listed.
 pub fn list(model: &Model, originals: &Originals, remarks: &mut Remarks) -> Vec<Member> {
     let external: Vec<&Host> = match model.config().map(|config| &config.etcd) {
@@ -47,18 +57,18 @@ pub fn list(model: &Model, originals: &Originals, remarks: &mut Remarks) -> Vec<
     let hosts_etcd = !external.is_empty()
         && external
             .iter()
-            .all(|host| model.nodes.iter().any(|node| node.is(Role::Etcd) && is_at(node, host)));
+            .all(|host| model.nodes.iter().any(|node| is(node, Role::Etcd) && is_at(node, host)));
     let first =
         model.config().filter(|config| config.form != Form::Dump).and_then(|config| config.advertise.value());
     let sans = model.config().map_or(&[][..], |config| &config.api_sans.entries);
     // Lists that render derives follow the nodes' order, so they give it back.
     let order = |node: &&NodeClaim| {
-        let is_first = node.all_addresses().any(|own| Some(&own.value) == first) && !node.is(Role::Etcd);
+        let is_first = node.all_addresses().any(|own| Some(&own.value) == first) && !is(node, Role::Etcd);
         let name = node.name.as_ref().map(|name| name.value.to_string());
         let among_sans = sans.iter().position(|san| Some(san.value.to_string()) == name);
         (
             !is_first,
-            !node.is(Role::ControlPlane),
+            !is(node, Role::ControlPlane),
             external.iter().position(|host| is_at(node, host)),
             among_sans.unwrap_or(usize::MAX),
         )
@@ -66,16 +76,23 @@ pub fn list(model: &Model, originals: &Originals, remarks: &mut Remarks) -> Vec<
     let listed = model
         .nodes
         .iter()
-        .filter(|node| node.all_addresses().next().is_some() && (hosts_etcd || !node.is(Role::Etcd)));
+        .filter(|node| node.all_addresses().next().is_some() && (hosts_etcd || !is(node, Role::Etcd)));
     let by_name = originals.all(Kind::Init).chain(originals.all(Kind::Join));
     let by_name: HashMap<&str, &Original> = by_name
         .filter_map(|original| Some((original.root.at("nodeRegistration.name").text()?, original)))
         .collect();
-    listed
-        .sorted_by_key(order)
-        .zip(1..)
-        .map(|(node, number)| member(model, node, number, &by_name, remarks))
-        .collect()
+    let listed = listed.sorted_by_key(order).collect_vec();
+    let mut members: Vec<Member> =
+        listed.iter().zip(1..).map(|(node, number)| member(model, node, number, &by_name, remarks)).collect();
+    if let (Some(node), Some(first)) = (listed.first(), members.first_mut())
+        && first.role == Role::Worker
+        && node.role.is_none()
+        && node.intended_role.is_none()
+    {
+        remarks.add(Fate::Assumed, node.at, format!("{} is the control-plane node", first.name));
+        (first.role, first.keys["role"]) = (Role::ControlPlane, json!(Role::ControlPlane));
+    }
+    members
 }
 
 fn member(
@@ -96,9 +113,7 @@ fn member(
             format!("the node at {} is called {name}; give its real name", addresses[0]),
         );
     }
-    let stated = node.role.as_ref().map(|role| role.value);
-    let role =
-        stated.unwrap_or(if node.mention == Mention::Init { Role::ControlPlane } else { Role::Worker });
+    let role = role_of(node);
     let mut keys = json!({"name": name, "address": one_or_many(&addresses)});
     if role != Role::Worker {
         keys["role"] = json!(role);

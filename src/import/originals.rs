@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{Fate, Remarks, commands, scrub};
 use crate::claims::Form;
-use crate::document::Content;
+use crate::document::{Content, Usage};
 use crate::lint::Reading;
 use crate::read::FileKind;
 use crate::render::{self, Lock};
@@ -140,6 +140,14 @@ impl<'a> Originals<'a> {
                     keys.format(", ")
                 );
                 return remarks.add(Fate::NotCarried, root.span, what);
+            }
+            "ClusterConfiguration" if matches!(file.usage, Usage::Generated(_)) => {
+                // These reach the spec through the model, and no user wrote them in this form.
+                let mut root = root;
+                ["proxy", "kubernetesVersion", "controlPlaneEndpoint"]
+                    .iter()
+                    .for_each(|key| drop(root.remove(key)));
+                (Kind::Cluster, root)
             }
             "InitConfiguration" => (Kind::Init, root),
             "ClusterConfiguration" => (if is_etcd_host { Kind::EtcdHost } else { Kind::Cluster }, root),

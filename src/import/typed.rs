@@ -1,5 +1,7 @@
 //! The spec's typed keys, from the model.
 
+use std::net::SocketAddr;
+
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
@@ -14,7 +16,7 @@ use crate::releases::kubernetes::{self, DEFAULT_API_PORT};
 use crate::spec::{ClusterName, CniChoice, Url};
 use crate::starter;
 use crate::tree::Field;
-use crate::values::{DnsName, FromText, HasFamily, Ranges, Version};
+use crate::values::{DnsName, FromText, HasFamily, Host, Ranges, Version};
 
 pub fn keys(
     model: &Model,
@@ -36,6 +38,16 @@ pub fn keys(
         "network": network(model, config, choice, version, remarks),
         "cni": cni::keys(model, originals, choice, version, remarks),
     });
+    if config.endpoint.value().is_none()
+        && let Some(host) = needed_endpoint(model, nodes)
+    {
+        remarks.add(
+            Fate::Assumed,
+            config.at,
+            format!("the endpoint is {host}, as the files give none that is known"),
+        );
+        spec["kubernetes"]["endpoint"] = host.into();
+    }
     if let Some(domain) = model.domain.as_ref().filter(|domain| domain.value != DnsName::cluster_local()) {
         spec["dns"]["domain"] = domain.value.as_str().into();
     }
@@ -54,33 +66,46 @@ pub fn keys(
     Ok(spec)
 }
 
+/// Several control-plane nodes need an endpoint, and so does Cilium in kube-proxy's place when none is listed.
+fn needed_endpoint(model: &Model, nodes: &[Member]) -> Option<String> {
+    let control_planes = nodes.iter().filter(|node| node.role == Role::ControlPlane).collect_vec();
+    let dialled = || {
+        let mut hosts = model.api_dials().map(|dial| &dial.host.value);
+        hosts.find(|host| !["localhost", "127.0.0.1"].contains(&host.to_string().as_str())).cloned()
+    };
+    let host = match control_planes.as_slice() {
+        [] => model.cilium().place().and_then(|_| dialled())?,
+        [_] => return None,
+        [first, ..] => dialled().unwrap_or(Host::Address(first.addresses[0])),
+    };
+    Some(match host.address() {
+        Some(address) => SocketAddr::new(address, DEFAULT_API_PORT).to_string(),
+        None => format!("{host}:{DEFAULT_API_PORT}"),
+    })
+}
+
 fn version_and_cni(
     model: &Model,
     originals: &Originals,
     given: &Given,
     remarks: &mut Remarks,
 ) -> Result<(Version, CniChoice)> {
-    let stated = model.version.as_ref().map(|version| version.value);
-    let version = given.version.or(stated.filter(|version| version.patch.is_some()));
-    match (version, given.cni.or_else(|| cni::detect(model, originals))) {
+    match (given.version, given.cni.or_else(|| cni::detect(model, originals))) {
         (Some(version), Some(choice)) => Ok((version, choice)),
-        (_, choice) if given.may_assume => {
+        (version, choice) if given.may_assume => {
             if choice.is_none() {
                 remarks.add(Fate::Assumed, None, "no CNI, as the files give no single one");
             }
             let choice = choice.unwrap_or(CniChoice::Own);
-            let nearest = stated.map_or_else(
-                || starter::default_version(choice),
-                |minor| Version { patch: Some(0), ..minor },
-            );
+            let usual = starter::default_version(choice);
             if version.is_none() {
                 remarks.add(
                     Fate::Assumed,
                     None,
-                    format!("Kubernetes {nearest}, as the files give no exact version"),
+                    format!("Kubernetes {usual}, as the files give no exact version"),
                 );
             }
-            Ok((version.unwrap_or(nearest), choice))
+            Ok((version.unwrap_or(usual), choice))
         }
         (None, None) => {
             bail!("the files give no exact Kubernetes version and no single CNI; add --kubernetes and --cni")

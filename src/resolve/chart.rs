@@ -45,11 +45,19 @@ impl LocalChart {
             && ["home", "sources"].iter().any(|key| self.root.at(key).is_present())
     }
 
-    pub fn layer_defaults(&self, run: &mut Run, release: &mut Release) {
-        self.defaults.iter().for_each(|file| release.layer_file(run, file));
+    /// The user's layers are merged first, so `--set list[0]` replaces a list of the chart's whole.
+    fn over_defaults(&self, run: &mut Run, given: Release) -> Release {
+        let mut whole = Release::new(&given.chart, given.values.span);
+        self.defaults.iter().for_each(|file| whole.layer_file(run, file));
+        if given.is_partial {
+            whole.lose();
+        }
+        whole.layer(&given.values);
+        whole
     }
 
-    fn releases(&self, whole: Release) -> Vec<Release> {
+    fn releases(&self, run: &mut Run, given: Release) -> Vec<Release> {
+        let whole = self.over_defaults(run, given);
         if self.dependencies().next().is_some() {
             return self.dependencies().filter_map(|chart| dependency(chart, &whole)).collect();
         }
@@ -80,7 +88,7 @@ pub fn install(
     assumption: Option<&'static str>,
 ) {
     let releases = match local {
-        Some(chart) => chart.releases(release),
+        Some(chart) => chart.releases(run, release),
         None => vec![release],
     };
     let file = run.sources.trace(at).place.file;

@@ -53,10 +53,18 @@ impl Release {
 
     /// Merges values over the earlier ones.
     pub(super) fn layer(&mut self, values: &Node) {
-        self.is_partial |= values.mark.open || !(values.is_map() || values.is_null());
         if values.is_map() {
+            self.is_partial |= values.mark.open;
             patch::merge(&mut self.values, values, Lists::Replace);
+        } else if values.mark.open || !values.is_null() {
+            self.lose();
         }
+    }
+
+    /// A layer that cannot be followed may replace any value before it.
+    pub(super) fn lose(&mut self) {
+        self.is_partial = true;
+        self.values.children_mut().for_each(patch::forget);
     }
 
     pub(super) fn layer_file(&mut self, run: &mut Run, file: &Stream) {
@@ -124,21 +132,27 @@ impl Release {
     }
 }
 
+fn comma_separated(word: &Word) -> Vec<Word> {
+    let mut start = 0;
+    let part = |text: &str| {
+        start += text.len() + 1;
+        word.part(start - text.len() - 1..start - 1)
+    };
+    word.text.split(',').map(part).collect()
+}
+
 fn set_value(word: &Word, typing: Typing) -> Node {
     if let Some(list) = word.text.strip_prefix('{').and_then(|list| list.strip_suffix('}')) {
-        let mut start = 1;
-        let item = |text: &str| {
-            start += text.len() + 1;
-            set_value(&word.part(start - text.len() - 1..start - 1), typing)
-        };
-        return Node::new(
-            Value::List(list.split(',').filter(|_| !list.contains('{')).map(item).collect()),
-            word.span,
-        );
+        let items = comma_separated(&word.part(1..1 + list.len()));
+        let items = items.iter().filter(|_| !list.contains('{')).map(|item| set_value(item, typing));
+        return Node::new(Value::List(items.collect()), word.span);
     }
     let node = Node::string(&word.text.replace("\\,", ","), word.node().span);
     match typing {
-        Typing::Guessed if word.text == "null" => Node::new(Value::Null, node.span),
+        Typing::Guessed if ["true", "false"].iter().any(|own| word.text.eq_ignore_ascii_case(own)) => {
+            Node::from_json(word.text.eq_ignore_ascii_case("true"), node.span)
+        }
+        Typing::Guessed if word.text.eq_ignore_ascii_case("null") => Node::new(Value::Null, node.span),
         Typing::Guessed if !node.is_unknown() => node.retyped(),
         _ => node,
     }
@@ -170,8 +184,8 @@ pub fn command(run: &mut Run, folder: &Path, words: &[Word], input: Option<Strea
     release.is_partial = hides_flags || HIDDEN_SOURCES.iter().any(|flag| flags.get(flag).is_present());
     let local = run.locate(folder, &chart.text).and_then(|folder| LocalChart::at(run, &folder));
     let local = local.filter(|local| !release.detects_cluster && local.is_read());
-    local.iter().for_each(|local| local.layer_defaults(run, &mut release));
-    for path in flags.all(&["f", "values", "helm-values"]) {
+    let paths = ["f", "values", "helm-values"];
+    for path in flags.all(&paths).flat_map(comma_separated) {
         let from_input = input.clone().filter(|_| ["-", "/dev/stdin"].contains(&path.text.as_str()));
         let file = from_input.unwrap_or_else(|| run.read(folder, &run.sources.text(path.span)));
         release.layer_file(run, &file);
@@ -179,11 +193,15 @@ pub fn command(run: &mut Run, folder: &Path, words: &[Word], input: Option<Strea
     // Helm takes the kinds of flag in this order, however they are typed.
     for assignment in flags.all(&["set-json"]) {
         let parsed = assignment.split_once('=').and_then(|(key, json)| {
+            // Several assignments in one flag are not followed.
+            let is_one =
+                !json.is_known() || serde_json::from_str::<serde::de::IgnoredAny>(&json.text).is_ok();
+            is_one.then_some(())?;
             Some((key, yaml::first_root(run.sources, &run.sources.text(json.span))?))
         });
         match parsed {
             Some((key, value)) => release.put(&key, value),
-            None => release.is_partial = true,
+            None => release.lose(),
         }
     }
     flags.all(&["set", "helm-set"]).for_each(|assignments| release.set(assignments, Typing::Guessed));

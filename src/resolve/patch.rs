@@ -38,7 +38,8 @@ pub fn is_deletion(patch: &Node) -> bool {
 /// Maps merge, a null deletes, and anything else replaces.
 pub fn merge(target: &mut Node, patch: &Node, lists: Lists) {
     if !target.is_map() || !patch.is_map() || patch.at("$patch").text() == Some("replace") {
-        return *target = patch.clone();
+        *target = patch.clone();
+        return drop(target.remove("$patch"));
     }
     for entry in patch.entries().iter().filter(|entry| !entry.key.starts_with('$')) {
         let merges_items = lists == Lists::MergeByName && NAMED_LISTS.contains(&entry.key.as_str());
@@ -64,15 +65,22 @@ pub fn merge(target: &mut Node, patch: &Node, lists: Lists) {
     }
 }
 
+/// The patch's items come first, in its order.
 fn merge_by_name(items: &mut Vec<Node>, patches: &[Node]) {
-    for patch in patches {
-        match items.iter().position(|item| item.at("name").text() == patch.at("name").text()) {
-            Some(index) if is_deletion(patch) => drop(items.remove(index)),
-            Some(index) => merge(&mut items[index], patch, Lists::MergeByName),
-            None if is_deletion(patch) => {}
-            None => items.push(patch.clone()),
+    let replaces = |patch: &Node| patch.entries().len() == 1 && patch.at("$patch").text() == Some("replace");
+    if patches.iter().any(replaces) {
+        items.clear();
+    }
+    let mut merged = Vec::new();
+    for patch in patches.iter().filter(|patch| !replaces(patch)) {
+        let same = items.iter().position(|item| item.at("name").text() == patch.at("name").text());
+        let mut item = same.map_or_else(|| Node::empty_map(patch.span), |index| items.remove(index));
+        if !is_deletion(patch) {
+            merge(&mut item, patch, Lists::MergeByName);
+            merged.push(item);
         }
     }
+    items.splice(..0, merged);
 }
 
 pub fn forget(node: &mut Node) {
@@ -92,6 +100,7 @@ pub fn lose(object: &mut Node, gap: Span) {
 pub fn descend<'a>(root: &'a mut Node, path: &[Step], at: Span) -> Option<&'a mut Node> {
     path.iter().try_fold(root, |node, step| {
         let index = match step {
+            Step::Index(index) if node.is_map() => return Some(node.child_mut(&index.to_string(), at)),
             Step::Key(key) => return (!node.is_list()).then(|| node.child_mut(key, at)),
             Step::Index(index) => *index,
             Step::End => node.items().len(),

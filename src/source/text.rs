@@ -36,6 +36,8 @@ pub enum Why {
     Unsupported,
     #[strum(to_string = "it is encoded or encrypted")]
     Encoded,
+    #[strum(to_string = "it is chosen when the cluster is created")]
+    Chosen,
     #[strum(to_string = "following it passed the limit on {0}")]
     Limit(&'static str),
 }

@@ -203,3 +203,42 @@ fn documents_in_a_script_or_a_transcript_are_carried() {
     run.says("up.sh:1: secret dropped: the proxy's user and password");
     assert_eq!(spec(&scratch)["httpProxy"], json!({"url": "http://proxy.example.com:3128"}));
 }
+
+#[test]
+fn a_minor_version_and_the_version_of_the_packages_are_assumed() {
+    let install = "curl https://pkgs.k8s.io/core:/stable:/v1.31/deb/Release.key\n";
+    let (scratch, run) = imported(&[("up.sh", "kubeadm init\n"), ("install.sh", install)], "--cni none");
+    run.says("install.sh:1: assumed: Kubernetes is at 1.31.0");
+    assert_eq!(spec(&scratch)["kubernetes"]["version"], "1.31.0");
+}
+
+#[test]
+fn a_title_picks_a_cluster_and_does_not_rename_it() {
+    let other = CLUSTER.replace("10.32", "10.33");
+    let (scratch, _) = imported(&[("a/k.yaml", CLUSTER), ("b/k.yaml", &other)], "--cni none --name b/k.yaml");
+    assert_eq!(spec(&scratch)["name"], "kubernetes");
+    assert_eq!(spec(&scratch)["network"]["pods"], "10.33.0.0/16");
+}
+
+#[test]
+fn listed_machines_become_nodes_with_the_roles_that_their_names_suggest() {
+    let hosts = "192.168.1.21 worker1\n192.168.1.11 master1\n192.168.1.12 master2\n192.168.1.13 master3\n";
+    let (scratch, run) = imported(&[("kubeadm.yaml", CLUSTER), ("hosts", hosts)], "--cni none");
+    run.says("assumed: the endpoint is 192.168.1.11:6443");
+    assert_eq!(spec(&scratch)["nodes"][3], json!({"name": "worker1", "address": "192.168.1.21"}));
+}
+
+#[test]
+fn a_default_is_left_out_and_a_zero_that_is_a_choice_is_not() {
+    let proxy = "---\napiVersion: kubeproxy.config.k8s.io/v1alpha1\nkind: KubeProxyConfiguration\n\
+        bindAddress: 0.0.0.0\nconntrack: {maxPerCore: 0, min: null, udpTimeout: 0s}\n";
+    let (scratch, _) = imported(&[("kubeadm.yaml", &format!("{CLUSTER}{proxy}"))], "--cni none");
+    assert_eq!(spec(&scratch)["passThrough"], json!({"kubeProxy": {"conntrack": {"maxPerCore": 0}}}));
+}
+
+#[test]
+fn a_flag_of_flanneld_keeps_the_value_that_follows_it() {
+    let values = "podCidr: 10.32.0.0/16\nflannel: {args: [--ip-masq, --kube-subnet-mgr, --iface, eth1]}\n";
+    let (scratch, _) = imported(&[("kubeadm.yaml", CLUSTER), ("values.yaml", values)], "");
+    assert_eq!(spec(&scratch)["passThrough"]["flanneld"]["iface"], "eth1");
+}

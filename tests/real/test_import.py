@@ -7,6 +7,7 @@ import socket
 from collections.abc import Iterator
 from ipaddress import ip_network
 from pathlib import Path
+from typing import Any
 
 import pytest
 import yaml
@@ -98,7 +99,27 @@ def settings(config: Path, version: str) -> set[tuple[tuple[str, ...], object]]:
     migrated = yaml.safe_load_all(output.replace(f"{key}: 0s", stated[0] if stated else f"{key}: 4m0s"))
     written = filter(None, yaml.safe_load_all(config.read_text("utf-8")))
     documents = [*migrated, *(other for other in written if "kubeadm" not in other["apiVersion"])]
+    return all_leaves(documents)
+
+
+def all_leaves(documents: list[dict[str, Any]]) -> set[tuple[tuple[str, ...], object]]:
     return {leaf for document in documents for leaf in leaves(document, (document["kind"],))}
+
+
+def printed_defaults(version: str) -> str:
+    kubeadm = tools.tool(f"node-{version.rsplit('.', 1)[0]}", "kubeadm")
+    components = "--component-configs=KubeletConfiguration,KubeProxyConfiguration"
+    return tools.succeeded(tools.run([kubeadm, "config", "print", "init-defaults", components]))
+
+
+@pytest.mark.parametrize("version", ["1.20.3", "1.22.4", "1.25.3", "1.30.3", "1.34.3"])
+def test_what_kubeadm_prints_as_its_defaults_is_left_out(version, tmp_path):
+    original = tmp_path / "kubeadm.yaml"
+    original.write_text(printed_defaults(version).replace("1.2.3.4", HOST_ADDRESS), "utf-8")
+    spec = yaml.safe_load(tools.succeeded(tools.run([tools.binary(), "import", original, "--cni", "none"])))
+    # These depend on the host and on the node's role.
+    left = {path for path, _ in leaves(spec.get("passThrough", {})) if not {"criSocket", "taints"} & set(path)}
+    assert left == set()
 
 
 @pytest.mark.parametrize(("path", "version"), list(configurations()))
@@ -115,6 +136,9 @@ def test_import_then_render_keeps_every_setting(path, version, tmp_path):
     before, after = settings(original, version), settings(rendered / "kubeadm.yaml", version)
     assert len(before) > 15
     # What kubeadm took from this host is no setting of the file's.
+    defaults = all_leaves(list(yaml.safe_load_all(printed_defaults(version))))
+    # kubeadm fills in the defaults of the documents that it hands on.
+    after |= {leaf for leaf in defaults if leaf[0][0] in ("KubeletConfiguration", "KubeProxyConfiguration")}
     lost = {leaf for leaf in before - after if leaf[1] not in (HOST_ADDRESS, socket.gethostname().lower())}
     assert lost == set()
     assert "not carried" not in imported.stderr

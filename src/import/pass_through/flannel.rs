@@ -4,11 +4,13 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::{Carrier, Passed};
+use crate::document::Word;
 use crate::import::originals::{Kind, Original};
 use crate::import::typed::one_or_many;
 use crate::plan::Flannel;
 use crate::releases::cni::CniKind;
 use crate::source::Span;
+use crate::syntax::flags::Flags;
 use crate::tree::{Field, Node};
 
 /// The chart's values under `flannel`, and the keys of net-conf.json that they become.
@@ -24,6 +26,10 @@ const NET_CONF_KEYS: [(&str, &str); 10] = [
     ("tunnelMode", "Backend.Mode"),
     ("keepaliveInterval", "Backend.PersistentKeepaliveInterval"),
 ];
+
+/// flanneld's flags that take no value.
+const SWITCHES: [&str; 4] =
+    ["ip-masq", "kube-subnet-mgr", "iptables-forward-rules", "set-node-network-unavailable"];
 
 impl Carrier<'_, '_> {
     pub fn flannel(&mut self, plan: &Flannel, conf: &Node) -> Vec<Passed> {
@@ -83,12 +89,8 @@ fn net_conf_of(values: &mut Node, planned: &Node) -> Node {
 
 /// A container's flags, as a map from name to value.
 fn flags<'a>(words: impl Iterator<Item = &'a str>, at: Span) -> Node {
-    let pairs = words.filter(|word| word.starts_with('-')).map(|word| {
-        let word = word.trim_start_matches('-');
-        word.split_once('=').unwrap_or((word, "true"))
-    });
-    let pairs: Vec<_> = pairs.collect();
-    let values =
-        |name| one_or_many(&pairs.iter().filter(|pair| pair.0 == name).map(|pair| pair.1).collect_vec());
-    Node::from_json(pairs.iter().map(|(name, _)| ((*name).to_owned(), values(*name))).collect::<Json>(), at)
+    let words = words.map(|text| Word { text: text.to_owned(), span: at }).collect_vec();
+    let flags = Flags::parse(&words, at, &SWITCHES);
+    let values = |name: &str| one_or_many(&flags.all(&[name]).map(|value| &value.text).collect_vec());
+    Node::from_json(flags.given.iter().map(|(name, _)| (name.clone(), values(name))).collect::<Json>(), at)
 }

@@ -1,12 +1,14 @@
 //! The remainder of kubeadm's documents.
 
 use itertools::Itertools;
+use serde_json::Value as Json;
 
 use super::Carrier;
 use crate::import::Fate;
 use crate::import::originals::{Kind, Original};
 use crate::plan::{for_each_flag_list, to_list_form};
-use crate::tree::{Node, Value};
+use crate::releases::defaults;
+use crate::tree::{Field, Node, Value};
 
 /// Planned values that only spell out what happens anyway, so that a file without them loses nothing.
 const SPELT_OUT: [&str; 2] = ["clusterDNS", "nodeRegistration.criSocket"];
@@ -53,7 +55,21 @@ impl Carrier<'_, '_> {
         }
         let mut difference = self.difference(&planned, &wanted)?;
         for_each_flag_list(&mut difference, &mut to_map_form);
-        Some(difference)
+        // In a rendered file, a default stands only because the spec passed it through.
+        if self.originals.lock.is_none() {
+            drop_defaults(&mut difference, &self.defaults(kind), planned.field());
+        }
+        Some(difference).filter(|difference| !difference.is_empty_map())
+    }
+
+    fn defaults(&self, kind: Kind) -> Json {
+        let release = self.settings.release();
+        match kind {
+            Kind::Init | Kind::Join => defaults::node(),
+            Kind::Kubelet => defaults::kubelet(release),
+            Kind::KubeProxy => defaults::kube_proxy(self.settings.services.value.first().addr().is_ipv4()),
+            _ => defaults::cluster(release),
+        }
     }
 
     /// A JoinConfiguration that names no node, for the nodes that the user will add.
@@ -66,6 +82,19 @@ impl Carrier<'_, '_> {
         drop_empty_sections(&mut join);
         Some(join).filter(|join| !join.entries().is_empty())
     }
+}
+
+/// Leaves out what only repeats a default, unless it is there to undo a planned value.
+fn drop_defaults(passed: &mut Node, defaults: &Json, planned: Field) {
+    let Value::Map(entries) = &mut passed.value else { return };
+    entries.retain_mut(|entry| {
+        let (default, planned) = (&defaults[&entry.key], planned.get(&entry.key));
+        if default.is_object() && entry.node.is_map() {
+            drop_defaults(&mut entry.node, default, planned);
+            return !entry.node.is_empty_map();
+        }
+        planned.is_present() || !(entry.node.is_null() || entry.node.to_json() == *default)
+    });
 }
 
 /// `dns: {}` and the like, as `kubeadm config print` writes them.

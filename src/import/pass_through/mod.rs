@@ -15,7 +15,7 @@ use super::originals::{Kind, Original, Originals};
 use super::{Fate, Remarks};
 use crate::claims::Role;
 use crate::model::Model;
-use crate::plan::{CniPlan, CniSettings, NodePlan, Plan, derived_no_proxy};
+use crate::plan::{CniPlan, CniSettings, NodePlan, Plan, Settings, derived_no_proxy};
 use crate::tree::{Clash, Node, Value};
 use crate::values::{FromText, Ranges};
 
@@ -30,7 +30,7 @@ pub fn add(
     originals: &mut Originals,
     remarks: &mut Remarks,
 ) {
-    let mut carrier = Carrier { model, originals, remarks };
+    let mut carrier = Carrier { model, settings: &plan.settings, originals, remarks };
     let first = nodes.iter().find(|node| node.role == Role::ControlPlane);
     let is_nodes_own = |original: &Original| nodes.iter().any(|node| node.owns(original));
     let is_init =
@@ -91,6 +91,7 @@ fn shorten_no_proxy(spec: &mut Node, plan: &Plan) {
 
 struct Carrier<'a, 'b> {
     model: &'a Model<'a>,
+    settings: &'a Settings<'a>,
     originals: &'a mut Originals<'b>,
     remarks: &'a mut Remarks,
 }

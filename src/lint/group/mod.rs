@@ -48,6 +48,9 @@ impl<'a> Cluster<'a> {
         self.name()
             .or_else(|| self.units.first()?.setup.name.as_deref())
             .map(str::to_owned)
+            .or_else(|| {
+                Some(self.units.first().filter(|unit| unit.maker().is_some())?.readings[0].source.name())
+            })
             .or_else(|| Some(self.units.first()?.setup.entry.name()))
             .unwrap_or_default()
     }

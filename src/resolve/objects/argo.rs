@@ -47,7 +47,6 @@ fn release(run: &mut Run, object: &Object, spec: Field, source: Field) -> Option
         || !source.get("plugin").is_absent()
         || !helm.get("fileParameters").is_absent()
         || [helm, helm.get("valueFiles"), helm.get("parameters")].iter().any(|part| !part.is_complete());
-    local.iter().for_each(|chart| chart.layer_defaults(run, &mut release));
     layer_files(run, object, helm, folder.as_deref(), &mut release);
     layer_inline(run, helm, &mut release);
     let destination = spec.at("destination.server").or(spec.at("destination.name"));

@@ -36,7 +36,6 @@ pub fn release(run: &mut Run, object: &Object) -> Option<()> {
         || spec.get("postRenderers").is_present()
         || !spec.is_complete()
         || !spec.get("valuesFrom").is_complete();
-    local.iter().for_each(|chart| chart.layer_defaults(run, &mut release));
     layer_values(run, object, &mut release);
     let assumption =
         spec.get("kubeConfig").is_present().then_some("the HelmRelease's kubeConfig is for this cluster");

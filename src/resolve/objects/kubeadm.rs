@@ -4,7 +4,7 @@ use super::Object;
 use crate::document::{Content, Document, Maker, Usage};
 use crate::resolve::patch;
 use crate::resolve::run::Run;
-use crate::source::Span;
+use crate::source::{Span, Text, Why};
 use crate::syntax::yaml::Yaml;
 use crate::tree::{Field, Node};
 
@@ -46,11 +46,17 @@ pub fn give(run: &mut Run, object: &Object, maker: Maker, whole: &Node, others: 
         // Both tools add names of their own.
         sans.mark.open = true;
     }
+    let chosen = Text::unknown(run.sources.trace(whole.span).place, Why::Chosen);
+    for key in
+        ["kubernetesVersion", "controlPlaneEndpoint"].into_iter().filter(|key| !whole.at(key).is_present())
+    {
+        cluster.put(key, Node::string(&chosen, run.sources.place(&chosen)));
+    }
     let roots = std::iter::once(cluster).chain(others);
     let yaml = Yaml { has_branches: object.has_branches, ..Yaml::of_roots(roots, whole.span) };
     run.add(Document::new(Content::Yaml(yaml), object.file, Usage::Generated(maker)));
     if object.file == run.entry.id && run.setup.documents[0].usage == Usage::Loose {
         let name = whole.at("clusterName").text().map(str::to_owned);
-        run.setup.name = name.or_else(|| Some(run.entry.path.display().to_string()));
+        run.setup.name = name.or_else(|| Some(run.workspace.load(object.file).ok()?.name()));
     }
 }
