@@ -42,6 +42,10 @@ fn role_of(node: &NodeClaim) -> Role {
     stated.unwrap_or(if node.mention == Mention::Init { Role::ControlPlane } else { Role::Worker })
 }
 
+fn has_role(node: &NodeClaim) -> bool {
+    node.role.is_some() || node.intended_role.is_some()
+}
+
 fn is(node: &NodeClaim, role: Role) -> bool {
     role_of(node) == role
 }
@@ -81,13 +85,19 @@ pub fn list(model: &Model, originals: &Originals, remarks: &mut Remarks) -> Vec<
     let by_name: HashMap<&str, &Original> = by_name
         .filter_map(|original| Some((original.root.at("nodeRegistration.name").text()?, original)))
         .collect();
-    let listed = listed.sorted_by_key(order).collect_vec();
+    // A machine of no known role that answers at the endpoint, beside known control-plane nodes, is their load balancer.
+    let has_control_plane = model.nodes.iter().any(|node| is(node, Role::ControlPlane));
+    let is_balancer = |node: &NodeClaim| {
+        let is_named = |host: &Host| node.name.as_ref().is_some_and(|name| host.name() == Some(&name.value));
+        let mut hosts = model.endpoints().map(|endpoint| &endpoint.value.host);
+        has_control_plane && !has_role(node) && hosts.any(|host| is_at(node, host) || is_named(host))
+    };
+    let listed = listed.filter(|node| !is_balancer(node)).sorted_by_key(order).collect_vec();
     let mut members: Vec<Member> =
         listed.iter().zip(1..).map(|(node, number)| member(model, node, number, &by_name, remarks)).collect();
     if let (Some(node), Some(first)) = (listed.first(), members.first_mut())
         && first.role == Role::Worker
-        && node.role.is_none()
-        && node.intended_role.is_none()
+        && !has_role(node)
     {
         remarks.add(Fate::Assumed, node.at, format!("{} is the control-plane node", first.name));
         (first.role, first.keys["role"]) = (Role::ControlPlane, json!(Role::ControlPlane));

@@ -66,18 +66,13 @@ pub fn keys(
     Ok(spec)
 }
 
-/// Several control-plane nodes need an endpoint, and so does Cilium in kube-proxy's place when none is listed.
+/// With no control-plane node to stand in for it, the endpoint is where the files dial the API.
 fn needed_endpoint(model: &Model, nodes: &[Member]) -> Option<String> {
-    let control_planes = nodes.iter().filter(|node| node.role == Role::ControlPlane).collect_vec();
-    let dialled = || {
-        let mut hosts = model.api_dials().map(|dial| &dial.host.value);
-        hosts.find(|host| !["localhost", "127.0.0.1"].contains(&host.to_string().as_str())).cloned()
-    };
-    let host = match control_planes.as_slice() {
-        [] => model.cilium().place().and_then(|_| dialled())?,
-        [_] => return None,
-        [first, ..] => dialled().unwrap_or(Host::Address(first.addresses[0])),
-    };
+    let is_needed = !nodes.is_empty() || model.without_kube_proxy().is_some();
+    (is_needed && nodes.iter().all(|node| node.role != Role::ControlPlane)).then_some(())?;
+    let is_local =
+        |host: &Host| host.to_string() == "localhost" || host.address().is_some_and(|own| own.is_loopback());
+    let host = model.api_dials().map(|dial| &dial.host.value).find(|host| !is_local(host))?;
     Some(match host.address() {
         Some(address) => SocketAddr::new(address, DEFAULT_API_PORT).to_string(),
         None => format!("{host}:{DEFAULT_API_PORT}"),

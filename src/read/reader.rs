@@ -171,5 +171,7 @@ impl<'a> Reader<'a> {
 }
 
 pub fn origin(node: &Node) -> Origin {
-    Origin { span: node.span, default_of: node.mark.default_of }
+    // An item that was put into a list later is defined elsewhere.
+    let added = node.items().iter().map(|item| item.span).find(|span| span.file != node.span.file);
+    Origin { span: added.unwrap_or(node.span), default_of: node.mark.default_of }
 }

@@ -85,7 +85,10 @@ fn a_wrapper_chart_gives_its_dependency_its_values_and_version() {
 
 #[test]
 fn one_install_that_two_tools_declare_is_no_conflict() {
-    let app = application(&format!("{{source: {{chart: cilium, helm: {{valuesObject: {}}}}}}}", pool("10.1.0.0/16")));
+    let app = application(&format!(
+        "{{source: {{chart: cilium, helm: {{valuesObject: {}}}}}}}",
+        pool("10.1.0.0/16")
+    ));
     let script = format!("helm install cilium cilium/cilium --set {POOL_KEY}=10.1.0.0/16\n");
     let scratch = Scratch::with(&[KUBEADM, ("app.yaml", &app), ("bootstrap.sh", &script)]);
     assert_eq!(scratch.verdicts("."), [""; 0]);
@@ -99,7 +102,9 @@ fn flux_takes_generated_values_then_inline_ones_then_target_paths() {
     let targeted = format!("{{kind: ConfigMap, name: own, valuesKey: pods, targetPath: '{POOL_KEY}[0]'}},");
     let inline = pool("10.2.0.0/16");
     for (number, (first, values)) in (1..).zip([("", "{}"), ("", &inline), (&targeted, &inline)]) {
-        let release = helm_release(&format!("valuesFrom: [{first} {{kind: ConfigMap, name: own}}]\n  values: {values}"));
+        let release = helm_release(&format!(
+            "valuesFrom: [{first} {{kind: ConfigMap, name: own}}]\n  values: {values}"
+        ));
         let files = [
             KUBEADM,
             ("net/kustomization.yaml", generator),
@@ -124,7 +129,8 @@ fn flux_takes_the_version_of_an_oci_repository() {
 
 #[test]
 fn a_substituted_value_is_labelled_where_it_is_defined() {
-    let all = flux_kustomization("path: ./net\n  postBuild: {substituteFrom: [{kind: ConfigMap, name: settings}]}");
+    let all =
+        flux_kustomization("path: ./net\n  postBuild: {substituteFrom: [{kind: ConfigMap, name: settings}]}");
     let scratch = Scratch::with(&[
         KUBEADM,
         ("flux/all.yaml", &all),
@@ -138,7 +144,9 @@ fn a_substituted_value_is_labelled_where_it_is_defined() {
 #[test]
 fn a_kustomization_that_builds_itself_ends_and_its_patches_apply() {
     let patch = format!("[{{op: add, path: /spec/values, value: {}}}]", pool("10.1.0.0/16"));
-    let all = flux_kustomization(&format!("path: ./flux\n  patches: [{{target: {{kind: HelmRelease}}, patch: '{patch}'}}]"));
+    let all = flux_kustomization(&format!(
+        "path: ./flux\n  patches: [{{target: {{kind: HelmRelease}}, patch: '{patch}'}}]"
+    ));
     let files = [KUBEADM, ("flux/all.yaml", &all), ("flux/net/release.yaml", &helm_release(""))];
     assert_eq!(facts(&files, "pods"), ["10.1.0.0/16"]);
 }
@@ -146,7 +154,7 @@ fn a_kustomization_that_builds_itself_ends_and_its_patches_apply() {
 #[test]
 fn kind_is_followed_into_here_documents_and_patches() {
     let patch = "kubeadmConfigPatches:\n- |\n  kind: ClusterConfiguration\n  networking:\n    serviceSubnet: $RANGE\n";
-    let script = format!("RANGE=10.244.0.0/20\nkind create cluster --config - <<EOF\n{KIND}{patch}EOF\n");
+    let script = format!("RANGE=10.244.0.0/16\nkind create cluster --config - <<EOF\n{KIND}{patch}EOF\n");
     assert_eq!(Scratch::with(&[("up.sh", &script)]).verdicts("."), [OVERLAP]);
 }
 
@@ -188,7 +196,8 @@ fn each_cluster_of_cluster_api_has_its_defaults_and_its_own_control_plane() {
 
 #[test]
 fn a_hosts_file_gives_only_the_lines_that_name_nodes() {
-    let hosts = "127.0.0.1 localhost\n10.0.0.1 router\n10.0.0.9 master-vip\n10.0.0.11 master1\n10.0.0.12 worker1\n";
+    let hosts =
+        "127.0.0.1 localhost\n10.0.0.1 router\n10.0.0.9 master-vip\n10.0.0.11 master1\n10.0.0.12 worker1\n";
     assert_eq!(facts(&[KUBEADM, ("etc/hosts", hosts)], "nodes"), ["10.0.0.11,10.0.0.12"]);
 }
 

@@ -223,8 +223,8 @@ fn a_title_picks_a_cluster_and_does_not_rename_it() {
 #[test]
 fn listed_machines_become_nodes_with_the_roles_that_their_names_suggest() {
     let hosts = "192.168.1.21 worker1\n192.168.1.11 master1\n192.168.1.12 master2\n192.168.1.13 master3\n";
-    let (scratch, run) = imported(&[("kubeadm.yaml", CLUSTER), ("hosts", hosts)], "--cni none");
-    run.says("assumed: the endpoint is 192.168.1.11:6443");
+    let (scratch, _) = imported(&[("kubeadm.yaml", CLUSTER), ("hosts", hosts)], "--cni none");
+    assert_eq!(spec(&scratch)["nodes"][0]["role"], "control-plane");
     assert_eq!(spec(&scratch)["nodes"][3], json!({"name": "worker1", "address": "192.168.1.21"}));
 }
 

@@ -7,6 +7,7 @@ mod features;
 mod fix;
 mod formats;
 mod generated;
+mod gitops;
 mod grammar;
 mod import;
 mod init;

@@ -138,8 +138,8 @@ def replacement(project: Project, subject: Tree) -> Tree:
     return {"source": source, "targets": [into]}
 
 
-def changes(project: Project, folder: str, subject: Tree) -> list[Tree]:
-    """The keys that one layer may have."""
+def changes(project: Project, folder: str, subject: Tree) -> Tree:
+    """Some of the keys that a kustomization may have."""
 
     def any_patch() -> object:
         return project.random.choice([merge_patch, json_patch])(project, subject)
@@ -150,22 +150,30 @@ def changes(project: Project, folder: str, subject: Tree) -> list[Tree]:
     named = {"kind": subject["kind"], "name": subject["metadata"]["name"], "version": "v1"}
     transformer = {"apiVersion": "builtin", "kind": "PatchTransformer", "metadata": {"name": "own"}}
     settings = {"name": "settings", "behavior": project.random.choice(["merge", "replace"])}
-    makers: list[Callable[[], Tree]] = [
-        lambda: {"patches": [{"path": file(merge_patch(project, subject))}]},
-        lambda: {"patches": [{"patch": yaml.safe_dump(any_patch()), "target": target(project, subject)} for _ in "ab"]},
-        lambda: {"patches": [{"path": file(any_patch()), "target": target(project, subject)}]},
-        lambda: {"patchesStrategicMerge": [file(merge_patch(project, subject))]},
-        lambda: {"patchesJson6902": [{"path": file(json_patch(project, subject)), "target": named}]},
-        lambda: {"transformers": [file({**transformer, "path": file(any_patch()), "target": named})]},
-        lambda: {"replacements": [replacement(project, subject)]},
-        lambda: {"replacements": [{"path": file([replacement(project, subject)])}]},
-        lambda: {"configMapGenerator": [{**settings, "literals": [f'pods="{project.range()}"']}]},
-        lambda: {"configMapGenerator": [{**settings, "envs": [file(f"# Ours\npods={project.range()}\n")]}]},
-        lambda: {"namePrefix": "x-"},
-        lambda: {"namespace": "moved"},
-        lambda: {"labels": [{"pairs": {"tier": "net"}}], "commonAnnotations": {"owner": "us"}},
-    ]
-    return [maker() for maker in project.random.sample(makers, 3)]
+    makers: dict[str, list[Callable[[], object]]] = {
+        "patches": [
+            lambda: [{"path": file(merge_patch(project, subject))}],
+            lambda: [{"patch": yaml.safe_dump(any_patch()), "target": target(project, subject)} for _ in "ab"],
+            lambda: [{"path": file(any_patch()), "target": target(project, subject)} for _ in "ab"],
+        ],
+        "patchesStrategicMerge": [lambda: [file(merge_patch(project, subject))]],
+        "patchesJson6902": [lambda: [{"path": file(json_patch(project, subject)), "target": named}]],
+        "transformers": [lambda: [file({**transformer, "path": file(any_patch()), "target": named})]],
+        "replacements": [
+            lambda: [replacement(project, subject)],
+            lambda: [{"path": file([replacement(project, subject)])}],
+        ],
+        "configMapGenerator": [
+            lambda: [{**settings, "literals": [f'pods="{project.range()}"']}],
+            lambda: [{**settings, "envs": [file(f"# Ours\npods={project.range()}\n")]}],
+        ],
+        "namePrefix": [lambda: "x-"],
+        "namespace": [lambda: "moved"],
+        "labels": [lambda: [{"pairs": {"tier": "net"}}]],
+        "commonAnnotations": [lambda: {"owner": "us"}],
+    }
+    keys = dict.fromkeys(["patches", *project.random.sample(sorted(makers), 2)])
+    return {key: project.random.choice(makers[key])() for key in keys}
 
 
 def pools_in(value: object) -> Iterator[str]:
@@ -190,8 +198,7 @@ def kustomized(project: Project) -> Ranges | None:
         "top": {"resources": ["../middle"], "components": ["../part"]},
     }
     for folder, layer in layers.items():
-        keys = {key: value for change in changes(project, folder, subject) for key, value in change.items()}
-        project.write(f"{folder}/kustomization.yaml", {**layer, **keys})
+        project.write(f"{folder}/kustomization.yaml", {**layer, **changes(project, folder, subject)})
     built = tools.run([tools.tool("kustomize", "kustomize"), "build", "top"], cwd=project.folder)
     return set(pools_in(list(yaml.safe_load_all(built.stdout)))) if built.returncode == 0 else None
 

@@ -152,7 +152,7 @@ fn of_model(model: &Model, planned: &Node) -> Node {
     }
     let pools = model.all(|claims| &claims.calico_pools).filter_map(|pool| {
         let range = pool.range.claim().map(|range| range.with(range.value.trunc()));
-        let range = range.or_else(|| model.pods.claim().map(|pods| pods.with(pods.value.first())))?;
+        let range = range.or_else(|| model.pods.claim().map(|pods| pods.with(pods.value.first().trunc())))?;
         let own =
             planned.at(POOLS).items().find(|own| own.get("cidr").text() == Some(&range.value.to_string()));
         let mut keys =
