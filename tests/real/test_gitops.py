@@ -44,14 +44,18 @@ class Project:
     def linted_pods(self) -> Ranges | None:
         result = tools.run([tools.binary(), "lint", "--format", "json"], cwd=self.folder)
         assert result.returncode in (0, 1), result.stderr
-        facts = [cluster["facts"]["pods"] for cluster in json.loads(result.stdout or "{}").get("clusters", [])]
+        facts = [
+            cluster["facts"]["pods"] for cluster in json.loads(result.stdout or "{}").get("clusters", [])
+        ]
         return {value for fact in facts for value in fact["values"]} or None
 
 
 def assert_equal_or_unknown(tmp_path: Path, build: Callable[[Project], Ranges | None], floor: float) -> None:
     """`build` writes a project and gives the real tool's ranges, or None if the tool refuses it."""
     projects = [Project(tmp_path / str(seed), seed) for seed in range(PROJECTS)]
-    judged = [(project.folder, real, project.linted_pods()) for project in projects if (real := build(project))]
+    judged = [
+        (project.folder, real, project.linted_pods()) for project in projects if (real := build(project))
+    ]
     assert [(folder, real, ours) for folder, real, ours in judged if ours not in (None, real)] == []
     assert len(judged) > PROJECTS / 2
     assert sum(ours is not None for _, _, ours in judged) >= floor * len(judged)
@@ -153,7 +157,9 @@ def changes(project: Project, folder: str, subject: Tree) -> Tree:
     makers: dict[str, list[Callable[[], object]]] = {
         "patches": [
             lambda: [{"path": file(merge_patch(project, subject))}],
-            lambda: [{"patch": yaml.safe_dump(any_patch()), "target": target(project, subject)} for _ in "ab"],
+            lambda: [
+                {"patch": yaml.safe_dump(any_patch()), "target": target(project, subject)} for _ in "ab"
+            ],
             lambda: [{"path": file(any_patch()), "target": target(project, subject)} for _ in "ab"],
         ],
         "patchesStrategicMerge": [lambda: [file(merge_patch(project, subject))]],
@@ -241,7 +247,9 @@ def templated(project: Project) -> Ranges | None:
     project.write("up.sh", shlex.join(["helm", "install", "network", "./network", *flags]))
     project.write("network/charts/cilium/Chart.yaml", {"apiVersion": "v2", **inner})
     project.write("network/charts/cilium/templates/values.yaml", "printed: {{ toJson .Values }}")
-    result = tools.run([tools.tool("helm", "helm"), "template", "network", "./network", *flags], cwd=project.folder)
+    result = tools.run(
+        [tools.tool("helm", "helm"), "template", "network", "./network", *flags], cwd=project.folder
+    )
     if result.returncode != 0:
         return None
     operator = yaml.safe_load(result.stdout)["printed"]["ipam"]["operator"]

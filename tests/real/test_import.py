@@ -118,7 +118,9 @@ def test_what_kubeadm_prints_as_its_defaults_is_left_out(version, tmp_path):
     original.write_text(printed_defaults(version).replace("1.2.3.4", HOST_ADDRESS), "utf-8")
     spec = yaml.safe_load(tools.succeeded(tools.run([tools.binary(), "import", original, "--cni", "none"])))
     # These depend on the host and on the node's role.
-    left = {path for path, _ in leaves(spec.get("passThrough", {})) if not {"criSocket", "taints"} & set(path)}
+    left = {
+        path for path, _ in leaves(spec.get("passThrough", {})) if not {"criSocket", "taints"} & set(path)
+    }
     assert left == set()
 
 
