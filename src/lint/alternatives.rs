@@ -106,9 +106,12 @@ impl<'a> Cluster<'a> {
         all
     }
 
-    /// The first way through the branches, with every CNI that is on offer.
+    /// The first way through the branches that defines the cluster, with every CNI that is on offer.
     pub fn likeliest(&self) -> Vec<&'a Reading> {
-        let mut assumptions = self.alternatives().swap_remove(0).assumptions;
+        let mut all = self.alternatives();
+        let defining =
+            all.iter().position(|own| own.readings.iter().any(|reading| reading.defines_cluster()));
+        let mut assumptions = all.swap_remove(defining.unwrap_or(0)).assumptions;
         assumptions.retain(|assumption| matches!(assumption, Assumption::Arm(_)));
         self.readings
             .iter()

@@ -159,7 +159,7 @@ fn read_component(reader: &mut Reader, container: Field, at: Span) {
     let words = words(container);
     let program = words.first().map_or("", Word::program);
     let flags = || {
-        let mut flags = Flags::parse(&words, container.get("args").place().unwrap_or(at), &[]);
+        let mut flags = Flags::parse(&words, container.get("args").place().unwrap_or(at), &flannel::SWITCHES);
         flags.map.mark.open |=
             !container.get("args").is_complete() || !container.get("command").is_complete();
         flags

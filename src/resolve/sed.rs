@@ -1,5 +1,7 @@
 //! Applies a sed script to text, keeping the origin of what it leaves and of what it puts in.
 
+use std::path::Path;
+
 use regex::{Captures, Regex};
 
 use super::disk::Stream;
@@ -20,8 +22,8 @@ pub struct Edit {
 }
 
 impl Edit {
-    /// An edit that cannot be followed makes the stream unknown.
-    pub fn apply(&self, run: &mut Run, input: Stream) -> Stream {
+    /// An edit that cannot be followed makes the stream unknown. The files that it reads are named from `folder`.
+    pub fn apply(&self, run: &mut Run, folder: &Path, input: Stream) -> Stream {
         let is_affordable = run.spend(input.text.len() / 512, || self.at);
         let instructions =
             sed::parse(&self.script, self.is_extended).filter(|_| is_affordable && !input.text.is_gap());
@@ -30,7 +32,8 @@ impl Edit {
         else {
             return input.lost(self.at, Why::Edit);
         };
-        let mut editor = Editor::new(self, &input.text);
+        let read = |path: &Text| run.read(folder, path).text;
+        let mut editor = Editor::new(self, &input.text, &read);
         while editor.next_line() {
             if editor.execute(&instructions) {
                 editor.flush(!self.is_quiet);
@@ -79,6 +82,7 @@ struct Editor<'a> {
     script: &'a Text,
     is_quiet: bool,
     input: &'a Text,
+    read: &'a dyn Fn(&Text) -> Text,
     lines: std::iter::Peekable<std::str::SplitInclusive<'a, char>>,
     number: usize,
     line: Text,
@@ -89,11 +93,12 @@ struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    fn new(edit: &'a Edit, input: &'a Text) -> Self {
+    fn new(edit: &'a Edit, input: &'a Text, read: &'a dyn Fn(&Text) -> Text) -> Self {
         Self {
             script: &edit.script,
             is_quiet: edit.is_quiet,
             input,
+            read,
             lines: input.split_inclusive('\n').peekable(),
             number: 0,
             line: Text::default(),
@@ -178,6 +183,10 @@ impl<'a> Editor<'a> {
                     self.next_line();
                 }
                 Action::Append(text) => self.appended.push(self.text(text, None)),
+                Action::Read(path) => {
+                    let file = (self.read)(&self.script.slice(path.clone()));
+                    self.appended.extend(file.lines().map(|line| file.part(line)));
+                }
                 Action::Insert(text) => self.print(&self.text(text, None)),
                 Action::Block(inner) if self.execute(inner) => {}
                 Action::Block(_) => return false,

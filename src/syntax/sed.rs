@@ -38,6 +38,8 @@ pub enum Action {
     Append(Vec<Replacement>),
     Insert(Vec<Replacement>),
     Change(Vec<Replacement>),
+    /// Appends the file that these bytes of the script name.
+    Read(Range<usize>),
     Block(Vec<Instruction>),
 }
 
@@ -168,11 +170,20 @@ impl<'a> Parser<'a> {
                 'a' => Action::Append(self.lines()?),
                 'i' => Action::Insert(self.lines()?),
                 'c' if last.is_none() => Action::Change(self.lines()?),
+                'r' => Action::Read(self.path()),
                 '{' if depth < 8 => Action::Block(self.block(depth + 1)?),
                 _ => return None,
             };
             instructions.push(Instruction { first, last, is_negated, action });
         }
+    }
+
+    /// A path takes the rest of its line.
+    fn path(&mut self) -> Range<usize> {
+        self.skip(&[' ']);
+        let start = self.at;
+        self.at += self.rest().find('\n').unwrap_or(self.rest().len());
+        start..self.at
     }
 
     /// `Some(None)` where there is no address.

@@ -29,3 +29,4 @@ mod shell_oracle;
 mod spec_errors;
 mod specs;
 mod support;
+mod vagrant;

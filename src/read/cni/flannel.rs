@@ -12,6 +12,8 @@ use crate::syntax::flags::Flags;
 use crate::tree::{Field, Node};
 use crate::values::{FromText, Ranges, closest};
 
+/// flanneld's usual flags that take no value, so that an unknown argument after one may be another flag.
+pub const SWITCHES: [&str; 2] = ["ip-masq", "kube-subnet-mgr"];
 const BACKENDS: [(&str, Transport); 6] = [
     ("vxlan", Transport::Vxlan),
     ("host-gw", Transport::HostGateway),
@@ -138,7 +140,7 @@ pub fn read_values(reader: &mut Reader, values: &Node, at: Span) {
         let words: Vec<Word> = arguments.items().filter_map(|item| Word::of(item.node()?)).collect();
         read_interface(
             reader,
-            &Flags::parse(&words, arguments.place().unwrap_or(at), &[]),
+            &Flags::parse(&words, arguments.place().unwrap_or(at), &SWITCHES),
             &NamedValues(Field::Absent(at)),
         );
     }

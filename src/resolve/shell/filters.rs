@@ -119,7 +119,11 @@ impl Shell<'_, '_> {
             at,
         };
         let change = |shell: &mut Self, input: Stream| {
-            if is_followed { edit.apply(shell.run, input) } else { input.lost(at, Why::Edit) }
+            if is_followed {
+                edit.apply(shell.run, &shell.state.folder, input)
+            } else {
+                input.lost(at, Why::Edit)
+            }
         };
         self.rewrite(&operands[own..], options.has(&["i", "in-place"]), at, change)
     }

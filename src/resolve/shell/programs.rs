@@ -3,7 +3,7 @@
 use super::Shell;
 use super::control::Flow;
 use super::test::Truth;
-use crate::document::{Content, Usage, program_name};
+use crate::document::{Content, Usage, Word, program_name};
 use crate::resolve::{helm, kubectl, kustomize};
 use crate::source::{Span, Text, Why};
 use crate::syntax::flags::Flags;
@@ -92,11 +92,22 @@ impl Shell<'_, '_> {
         }
     }
 
+    /// A configuration that is written only to choose images, and has no networks, is of no cluster.
+    fn list_images(&mut self, words: &[Word], at: Span) {
+        for path in Flags::parse(words, at, &[]).all(&["config"]) {
+            let config = self.run.read(&self.state.folder, &self.run.sources.text(path.span));
+            if config.files.is_empty() && !config.text.contains("networking") {
+                self.run.use_up(&config);
+            }
+        }
+    }
+
     fn cluster_program(&mut self, name: &str, arguments: &[Text], at: Span) {
         let (words, input, folder) =
             (self.run.words(arguments), self.take_input(), self.state.folder.clone());
         let mut output = None;
         match name {
+            "kubeadm" if words.iter().any(|word| word.text == "images") => self.list_images(&words, at),
             "kubeadm" if words.iter().any(|word| word.text == "phase" || word.text == "config") => {}
             "kubeadm" => {
                 let usage = words.iter().find_map(|word| match word.text.as_str() {

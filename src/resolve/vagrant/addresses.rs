@@ -59,10 +59,6 @@ fn network_of(written: &Text, netmask: Option<&Value>) -> Option<Text> {
     Some(written.derive(&network.ok()?.trunc().to_string()))
 }
 
-pub fn address_of(machine: &Machine) -> Option<Text> {
-    Some(adapters(machine).into_iter().next()?.address)
-}
-
 /// The likeliest to carry the node's address come first.
 fn adapters(machine: &Machine) -> Vec<Adapter<'_>> {
     let calls = machine.calls("vm.network").filter(|call| matches!(call.word(0), Some(PRIVATE | PUBLIC)));
