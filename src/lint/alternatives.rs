@@ -42,6 +42,10 @@ fn is_on_offer(reading: &Reading) -> bool {
 }
 
 impl<'a> Alternative<'a> {
+    pub fn is_defined(&self) -> bool {
+        self.readings.iter().any(|reading| reading.defines_cluster())
+    }
+
     /// The assumptions between which these documents still leave a choice.
     fn open_choice(&self) -> Vec<Assumption> {
         let rivals = |is_rival: &dyn Fn(&Reading, &Condition) -> bool| {
@@ -109,8 +113,7 @@ impl<'a> Cluster<'a> {
     /// The first way through the branches that defines the cluster, with every CNI that is on offer.
     pub fn likeliest(&self) -> Vec<&'a Reading> {
         let mut all = self.alternatives();
-        let defining =
-            all.iter().position(|own| own.readings.iter().any(|reading| reading.defines_cluster()));
+        let defining = all.iter().position(Alternative::is_defined);
         let mut assumptions = all.swap_remove(defining.unwrap_or(0)).assumptions;
         assumptions.retain(|assumption| matches!(assumption, Assumption::Arm(_)));
         self.readings

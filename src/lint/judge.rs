@@ -23,12 +23,16 @@ pub struct Verdict {
 pub fn judge(project: &Project, cluster: &Cluster) -> Verdict {
     let alternatives = cluster.alternatives();
     let (mut found, mut skipped, mut facts) = (Vec::new(), Vec::new(), Vec::new());
+    let is_defined = alternatives.iter().any(Alternative::is_defined);
     for alternative in &alternatives {
         alternative.with_model(&cluster.notes, |model| {
             let (findings, missing) = rules::run(model);
             found.push(findings);
             skipped.extend(missing);
-            facts.push(model.facts());
+            // An arm that only joins the cluster says nothing of its settings.
+            if !is_defined || alternative.is_defined() {
+                facts.push(model.facts());
+            }
         });
     }
     let is_everywhere = |finding: &Finding| {

@@ -67,7 +67,8 @@ impl Reading {
                     .hosts
                     .iter()
                     .map(|host| &host.address)
-                    .chain(machines.networks.iter().map(|(range, _)| range));
+                    .chain(machines.networks.iter().map(|(range, _)| range))
+                    .chain(machines.behind_nat.iter().map(|(shared, _)| shared));
                 texts.extend(words.map(|word| word.span.file).dedup());
             }
             Content::Missing(_) => {}

@@ -187,7 +187,7 @@ fn only_an_argument_can_name_a_function_of_a_library() {
     };
     assert_eq!(verdicts("action=$1\n\"$action\""), [OVERLAP]);
     assert_eq!(verdicts("\"$@\""), [OVERLAP]);
-    assert_eq!(verdicts("$PACKAGE_MANAGER update\n$(which yum) update"), [""; 0]);
+    assert_eq!(verdicts("$PACKAGE_MANAGER update\n$(which yum) update"), ["warning input/nothing-checked"]);
 }
 
 #[test]
