@@ -12,6 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match TARGET.as_str() {
     "scripts" => ["join.sh", "setup.ps1"].iter().for_each(|name| lint(name, bytes)),
     "sourced" => with_library(["up.sh", "lib.sh"], bytes),
     "make" => with_library(["Makefile", "lib.mk"], bytes),
+    "vagrant" => with_library(["Vagrantfile", "settings.yaml"], bytes),
     "sed" => sed(bytes),
     "pasted" => lint("output.txt", bytes),
     "resolv-conf" => lint("resolv.conf", bytes),

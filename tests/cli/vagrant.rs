@@ -166,6 +166,7 @@ fn runaway_ruby_stops() {
         "x = ['ab']\n64.times { x += x }",
         "x = []\nx << x << x\nconfig.vm.box = x\nx = x.join",
         "x = 'ab' * 2_000_000_000",
+        "9000.times { break if `ask`; config.vm.box = 1 }",
         "load 'Vagrantfile'",
         &nested,
         &format!("x = 1{}", " + 1".repeat(100_000)),

@@ -123,6 +123,7 @@ impl Ruby<'_, '_> {
     }
 
     pub(super) fn doubt(&mut self, test: Span, arm: Arm, until: Jump) {
+        self.run.spend(self.uncertainties.len() / 4, || test);
         let condition = Condition { test, arm, doubt: Doubt::Open };
         self.uncertainties.push(Uncertainty { condition, until, first_own: self.memory.next_cell() });
     }

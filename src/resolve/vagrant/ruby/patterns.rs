@@ -10,7 +10,7 @@ use crate::limits;
 use crate::source::{Span, Text, Why};
 
 const COMPILED_BYTES: usize = 1 << 20;
-const STEPS_TO_COMPILE: usize = 200;
+const STEPS_TO_COMPILE: usize = 500;
 
 fn groups(regex: &Regex, found: &Captures, subject: &Text) -> Value {
     let value = |group: Option<regex::Match>| {

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::memory::{Cell, Stored};
 use super::value::Value;
 use super::{Invocation, Outcome, Ruby, hashes};
@@ -48,6 +50,7 @@ impl Ruby<'_, '_> {
 
     pub(super) fn record(&mut self, object: Cell, path: &str, call: Invocation) -> Outcome {
         let name = if path.is_empty() { call.name.to_owned() } else { format!("{path}.{}", call.name) };
+        self.afford((name.len() + self.uncertainties.len()) / 16, call.at)?;
         let key = Value::String(Text::computed(name.trim_end_matches('='), call.at));
         let mut attributes = self.entries(&Value::Hash(object), call.at)?;
         match (call.arguments, call.block) {
@@ -71,7 +74,7 @@ impl Ruby<'_, '_> {
         };
         let arguments = call.arguments.iter().map(|argument| self.export(argument, call.at, 0)).collect();
         let doubts = self.uncertainties.iter().map(|uncertainty| &uncertainty.condition);
-        let conditions = self.run.conditions.iter().chain(doubts).copied().collect();
+        let conditions = self.run.conditions.iter().chain(doubts).copied().unique().collect();
         self.messages.push(Message { name, arguments, settings, conditions, at: call.at, deferred });
         Ok(Value::Nil)
     }
