@@ -85,6 +85,29 @@ fn a_synced_folder_tells_namesakes_apart() {
 }
 
 #[test]
+fn ansible_gets_its_variables_and_groups() {
+    let playbook = "- hosts: masters\n  tasks:\n    - command: kubeadm init --pod-network-cidr={{ pods }}\n";
+    let inventory = "[masters]\ncp pods=10.96.0.0/16\n";
+    let group = "a.groups = { 'masters' => ['cp'] }";
+    for settings in [
+        &format!(
+            "{group}; a.host_vars = {{ cp: {{ pods: '10.244.0.0/16' }} }}; a.extra_vars = {{ pods: '10.96.0.0/16' }}"
+        ),
+        &format!("{group}; a.extra_vars = 'extra.yml'"),
+        &format!("{group}; a.host_vars = {{ 'cp' => 'pods=10.96.0.0/16' }}"),
+        &format!("{group}; a.groups['all:vars'] = {{ 'pods' => '10.96.0.0/16' }}"),
+        "a.inventory_path = 'machines'",
+    ] {
+        let body = format!(
+            "config.vm.define 'cp'\nconfig.vm.provision(:ansible) {{ |a| a.playbook = 'site.yml'; {settings} }}"
+        );
+        let mut files = vec![("site.yml", playbook), ("extra.yml", "pods: 10.96.0.0/16\n")];
+        files.extend(settings.contains("machines").then_some(("machines", inventory)));
+        assert_eq!(project(&body, &files).verdicts("."), [OVERLAP], "{settings}");
+    }
+}
+
+#[test]
 fn one_script_for_all_machines_makes_one_cluster() {
     let body = "3.times do |i|
           config.vm.define \"box#{i}\" do |m|

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod machine;
+mod playbook;
 mod provision;
 mod ruby;
 
@@ -30,6 +31,6 @@ fn up(run: &mut Run) {
     addresses::give(run, &machines);
     provision::all(run, &machines);
     if provision::inits(run) > 0 && run.setup.name.is_none() {
-        run.setup.name = Some(run.entry.path.display().to_string());
+        run.setup.name = run.workspace.load(run.entry.id).ok().map(|source| source.name());
     }
 }

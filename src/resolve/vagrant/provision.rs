@@ -5,6 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::machine::Machine;
+use super::playbook;
 use super::ruby::Message;
 use crate::claims::Role;
 use crate::document::Content;
@@ -23,7 +24,7 @@ pub fn all(run: &mut Run, machines: &[Machine]) {
         machines.iter().sorted_by_key(|machine| machine.role() != Some(Role::ControlPlane));
     for machine in control_plane_first.unique_by(|machine| likeness(machine)).take(MOST_MACHINES) {
         let (earlier_inits, earlier) = (inits(run), run.setup.documents.clone());
-        provision(run, machine);
+        provision(run, machine, machines);
         // Only one machine starts the cluster, so this one was followed down a branch that is not for it.
         if earlier_inits > 0 && inits(run) > earlier_inits {
             run.setup.documents = earlier;
@@ -68,7 +69,7 @@ fn provisioners(machine: &Machine) -> Vec<&Message> {
     kept
 }
 
-fn provision(run: &mut Run, machine: &Machine) {
+fn provision(run: &mut Run, machine: &Machine, all: &[Machine]) {
     let folder = run.entry.folder().to_owned();
     run.mounts = vec![("/vagrant".into(), folder.clone())];
     for call in
@@ -82,6 +83,7 @@ fn provision(run: &mut Run, machine: &Machine) {
         match call.option("type").and_then(Value::known).or(call.word(0)) {
             Some("shell") => shell(run, machine, call),
             Some("file") => upload(run, call),
+            Some("ansible" | "ansible_local") => playbook::run(run, call, machine, all),
             _ => None,
         };
     }
