@@ -94,6 +94,20 @@ fn write_repository(folder: &Path, clusters: usize) -> PathBuf {
     folder.to_owned()
 }
 
+/// A playbook that makes a cluster, and an inventory of this many hosts.
+fn write_inventory(folder: &Path, hosts: usize) -> PathBuf {
+    let line = |index| format!("node-{index} ansible_host=172.20.{}.{}\n", index / 250, index % 250 + 1);
+    let (control_plane, workers): (String, String) = ((0..3).map(line).collect(), (3..hosts).map(line).collect());
+    let playbook = "- hosts: all\n  tasks:\n    - set_fact: {node_ip: '{{ ansible_host }}'}\n\
+        - hosts: control_plane[0]\n  tasks:\n    \
+        - command: kubeadm init --pod-network-cidr {{ pods }} --apiserver-advertise-address {{ node_ip }}\n";
+    fs::create_dir_all(folder.join("group_vars")).unwrap();
+    fs::write(folder.join("hosts.ini"), format!("[control_plane]\n{control_plane}[workers]\n{workers}")).unwrap();
+    fs::write(folder.join("group_vars/all.yml"), "pods: 100.64.0.0/10\n").unwrap();
+    fs::write(folder.join("site.yml"), playbook).unwrap();
+    folder.to_owned()
+}
+
 /// The peer of the manifest's row: the YAML parser's events, and nothing done with them.
 fn parse_only(path: &str) -> ExitCode {
     let text = fs::read_to_string(path).unwrap();
@@ -105,9 +119,9 @@ fn parse_only(path: &str) -> ExitCode {
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let [kubeadm, helm, chart, manifest] = match arguments.as_slice() {
+    let [kubeadm, helm, chart, manifest, kubespray] = match arguments.as_slice() {
         [mode, path] if mode == "parse" => return parse_only(path),
-        [kubeadm, helm, chart, manifest] => [kubeadm, helm, chart, manifest].map(Path::new),
+        [kubeadm, helm, chart, manifest, kubespray] => [kubeadm, helm, chart, manifest, kubespray].map(Path::new),
         _ => {
             eprintln!("run scripts/bench, which supplies the peers");
             return ExitCode::from(2);
@@ -170,6 +184,19 @@ fn main() -> ExitCode {
             large.milliseconds,
             large.cpu_milliseconds,
             0.75,
+        ),
+    ]);
+
+    let search = job("grep", "-r podSubnet", kubespray);
+    let costs @ [ours, _] = compare(21, [lint(kubespray), search]);
+    let inventories = [5000, 500].map(|hosts| write_inventory(&at(&format!("inventory-{hosts}")), hosts));
+    goals.extend([
+        time_row("Lint Kubespray, beside `grep -r`", costs, 10.0),
+        row("The same, peak memory, beside the cap", "MiB", ours.mebibytes, 100.0, 1.0),
+        time_row(
+            "Lint an inventory of 5,000 hosts, beside 500",
+            compare(7, inventories.each_ref().map(|folder| lint(folder))),
+            12.0,
         ),
     ]);
     ExitCode::from(u8::from(goals.contains(&false)))
