@@ -97,12 +97,14 @@ fn write_repository(folder: &Path, clusters: usize) -> PathBuf {
 /// A playbook that makes a cluster, and an inventory of this many hosts.
 fn write_inventory(folder: &Path, hosts: usize) -> PathBuf {
     let line = |index| format!("node-{index} ansible_host=172.20.{}.{}\n", index / 250, index % 250 + 1);
-    let (control_plane, workers): (String, String) = ((0..3).map(line).collect(), (3..hosts).map(line).collect());
+    let (control_plane, workers): (String, String) =
+        ((0..3).map(line).collect(), (3..hosts).map(line).collect());
     let playbook = "- hosts: all\n  tasks:\n    - set_fact: {node_ip: '{{ ansible_host }}'}\n\
         - hosts: control_plane[0]\n  tasks:\n    \
         - command: kubeadm init --pod-network-cidr {{ pods }} --apiserver-advertise-address {{ node_ip }}\n";
     fs::create_dir_all(folder.join("group_vars")).unwrap();
-    fs::write(folder.join("hosts.ini"), format!("[control_plane]\n{control_plane}[workers]\n{workers}")).unwrap();
+    fs::write(folder.join("hosts.ini"), format!("[control_plane]\n{control_plane}[workers]\n{workers}"))
+        .unwrap();
     fs::write(folder.join("group_vars/all.yml"), "pods: 100.64.0.0/10\n").unwrap();
     fs::write(folder.join("site.yml"), playbook).unwrap();
     folder.to_owned()
@@ -121,7 +123,9 @@ fn main() -> ExitCode {
     let arguments: Vec<String> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let [kubeadm, helm, chart, manifest, kubespray] = match arguments.as_slice() {
         [mode, path] if mode == "parse" => return parse_only(path),
-        [kubeadm, helm, chart, manifest, kubespray] => [kubeadm, helm, chart, manifest, kubespray].map(Path::new),
+        [kubeadm, helm, chart, manifest, kubespray] => {
+            [kubeadm, helm, chart, manifest, kubespray].map(Path::new)
+        }
         _ => {
             eprintln!("run scripts/bench, which supplies the peers");
             return ExitCode::from(2);

@@ -81,7 +81,8 @@ const RESOLVERS: [Resolver; 8] = [
 type ProjectResolver = fn(&Workspace, taken: &HashSet<FileId>) -> Vec<Entry>;
 
 /// A tool that drives another comes before it.
-const PROJECT_RESOLVERS: [ProjectResolver; 2] = [vagrant::resolve, ansible::resolve];
+const PROJECT_RESOLVERS: [ProjectResolver; 3] =
+    [ansible::kubespray::resolve, vagrant::resolve, ansible::resolve];
 
 /// The entries of whole projects, and the files that they account for.
 pub fn projects(workspace: &Workspace) -> (Vec<Entry>, HashSet<FileId>) {

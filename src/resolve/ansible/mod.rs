@@ -8,6 +8,7 @@ mod facts;
 mod files;
 mod hosts;
 mod inventory;
+pub mod kubespray;
 mod modules;
 mod nodes;
 mod pattern;
