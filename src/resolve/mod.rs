@@ -49,7 +49,9 @@ pub struct Setup {
     pub documents: Vec<Document>,
     /// The other files whose meaning is in these documents, so that they are not read by themselves.
     pub used: BTreeSet<FileId>,
-    /// Those of them that it changes where they stand.
+    /// The tool's own source, which says nothing of the user's cluster and is not read.
+    passed_over: HashSet<FileId>,
+    /// The used files that it changes where they stand.
     edited: BTreeSet<FileId>,
     /// Those that it applies as they stand.
     applied_unedited: BTreeSet<FileId>,
@@ -59,7 +61,7 @@ pub struct Setup {
     pub cut_short: Option<(Span, Why)>,
     /// Whether it is a record of what happened, which an edit would only falsify.
     pub is_evidence: bool,
-    /// Whether its entry point is a file of objects, and no script.
+    /// Whether its entry point is a file of objects or variables, and no script.
     pub is_manifest: bool,
 }
 
@@ -90,6 +92,7 @@ pub fn projects(workspace: &Workspace) -> (Vec<Entry>, HashSet<FileId>) {
     for resolve in PROJECT_RESOLVERS {
         for entry in resolve(workspace, &taken) {
             taken.extend(entry.setups.iter().flat_map(|setup| &setup.used).chain([&entry.file]));
+            taken.extend(entry.setups.iter().flat_map(|setup| &setup.passed_over));
             entries.push(entry);
         }
     }
@@ -131,6 +134,7 @@ pub fn settle<'a>(workspace: &'a Workspace, entries: &mut Vec<Entry>) -> Vec<&'a
             setup.applied_unedited.iter().filter(|file| is_edited_elsewhere(file)).copied().collect();
         setup.documents.retain(|document| !stale.contains(&document.file));
     }
+    used.extend(entries.iter().flat_map(|entry| &entry.setups).flat_map(|setup| &setup.passed_over));
     workspace.files().filter(|file| !used.contains(&file.id) && !own.contains(&file.id)).collect()
 }
 

@@ -13,6 +13,7 @@ mod import;
 mod init;
 mod interruptions;
 mod kinds;
+mod kubespray;
 mod limits;
 mod manual;
 mod model;

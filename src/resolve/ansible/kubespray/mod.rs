@@ -15,7 +15,7 @@ use super::inventory::{self, Inventory};
 use super::nodes;
 use super::variables::{Context, Site};
 use crate::resolve::{Entry, has_extension, run};
-use crate::source::{FileId, Text};
+use crate::source::{FileId, Source, Span, Text};
 use crate::workspace::{File, Workspace};
 
 const DEFAULTS_ROLES: [&str; 2] = ["roles/kubespray_defaults", "roles/kubespray-defaults"];
@@ -74,7 +74,7 @@ pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
 
     let root = |sign: &File| workspace.root_of(sign.folder()).to_owned();
     let has_real = inventories.iter().any(|(own, sign)| !own.is_example(&root(sign)));
-    let mut used: BTreeSet<FileId> = upstream.into_iter().collect();
+    let mut used = BTreeSet::new();
     let mut entries: BTreeMap<FileId, Entry> = BTreeMap::new();
     for (inventory, sign) in inventories {
         let home = inventory.hosts.folder.clone().unwrap_or_default();
@@ -92,13 +92,14 @@ pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
         let mut setup = run::follow(workspace, sign.id, |run| {
             let Ok(source) = workspace.load(sign.id) else { return };
             let mut site = Site::new(run, &files, hosts.clone(), &home);
-            let at = source.first_line();
+            let at = anchor(&source);
             site.defaults = defaults::layer(&files, copies.first().map(PathBuf::as_path), at);
             nodes::give(run, &site);
             let Some(host) = first_control_plane(&hosts) else { return };
             let context = Context::default();
             objects::Variables { run, scope: &mut site.variables(&context, host), at }.give_objects();
         });
+        setup.is_manifest = true;
         setup.name = Some(name.unwrap_or_else(|| "Kubespray".to_owned()));
         entries
             .entry(sign.id)
@@ -110,6 +111,7 @@ pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
     used.retain(|id| !entries.contains_key(id));
     if let Some(first) = entries.values_mut().flat_map(|entry| &mut entry.setups).next() {
         first.used.extend(used);
+        first.passed_over = upstream;
     }
     entries.into_values().collect()
 }
@@ -146,7 +148,8 @@ fn has_sign(workspace: &Workspace, file: &File) -> bool {
     let may_be_inventory =
         ["hosts", "inventor"].iter().any(|word| file.path.to_string_lossy().contains(word));
     let has_variables = variables_home(file).is_some();
-    (has_variables || may_be_inventory)
+    // Behind a link, an inventory's variables are out of sight, and the defaults would be a guess.
+    (has_variables || (may_be_inventory && !file.folder().join("group_vars").is_symlink()))
         && workspace.load(file.id).is_ok_and(|source| {
             let sets = |name: &&str| source.text.lines().any(|line| line.split(':').next() == Some(name));
             match has_variables {
@@ -154,6 +157,13 @@ fn has_sign(workspace: &Workspace, file: &File) -> bool {
                 false => [CONTROL_PLANE, "kube_node", "etcd"].iter().all(|group| source.text.contains(group)),
             }
         })
+}
+
+/// The place that stands for the defaults: the choice of plugin, which nearly every inventory makes.
+fn anchor(source: &Source) -> Span {
+    let [name, ..] = TELLING_VARIABLES;
+    let start = source.text.find(&format!("\n{name}:")).map(|at| at + 1);
+    start.map_or_else(|| source.first_line(), |start| Span::new(source.id, start..start + name.len()))
 }
 
 fn has_init_task(workspace: &Workspace, file: &File) -> bool {

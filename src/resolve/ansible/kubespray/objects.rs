@@ -3,13 +3,14 @@
 use serde_json::json;
 
 use crate::document::{Content, Release};
+use crate::releases::kubernetes::KubeadmApi;
 use crate::resolve::jinja::{self, Scope};
 use crate::resolve::run::Run;
 use crate::resolve::value::Value;
-use crate::source::{Span, Text};
+use crate::source::{Span, Text, Why};
 use crate::syntax::yaml::Yaml;
 use crate::tree::Node;
-use crate::values::Family;
+use crate::values::{Family, FromText, Version};
 
 /// The variables of a control-plane host. `at` stands for whatever no variable says.
 pub struct Variables<'a, 'r> {
@@ -63,7 +64,8 @@ impl Variables<'_, '_> {
     }
 
     fn node(&self, value: &Value) -> Node {
-        let mut node = value.to_node(self.run.sources, self.at);
+        // A template prints its values, so a quoted number is a number there.
+        let mut node = value.to_node(self.run.sources, self.at).retyped();
         node.mark.default_of = value.text().filter(|text| text.is_stock()).map(|_| "Kubespray");
         node
     }
@@ -93,12 +95,24 @@ impl Variables<'_, '_> {
     }
 
     fn cluster_configuration(&mut self, plugin: Option<&str>) -> Node {
-        let mut config = self.object("kubeadm.k8s.io/v1beta4", "ClusterConfiguration");
+        let version = self.value("kube_version").unwrap_or_else(|| Value::unknown(self.at, Why::Undefined));
+        let release = version.known().and_then(|text| Version::from_text(text).ok());
+        let api = release.map_or(KubeadmApi::V1beta4, |version| KubeadmApi::for_release(version.release));
+        let mut config = self.object(&api.api_version(), "ClusterConfiguration");
+        config.put("kubernetesVersion", self.node(&version));
         self.put(&mut config, "networking.dnsDomain", &["dns_domain"]);
         config.put("networking.serviceSubnet", self.ranges("kube_service_addresses"));
         if plugin != Some("kube-ovn") {
             config.put("networking.podSubnet", self.ranges("kube_pods_subnet"));
         }
+        self.put_block_flags(&mut config, plugin, api);
+        self.put_api_names(&mut config);
+        // The roles set more than is modelled here.
+        config.open_maps();
+        config
+    }
+
+    fn put_block_flags(&mut self, config: &mut Node, plugin: Option<&str>, api: KubeadmApi) {
         let cuts_own_blocks = match plugin {
             Some("calico") => self.is_on("calico_ipam_host_local") != Some(true),
             Some("cilium") => self.says("cilium_ipam_mode", "cluster-pool"),
@@ -114,18 +128,21 @@ impl Variables<'_, '_> {
             flags.extend(size.and_then(|size| Some((flag, Value::from(size.text()?.clone())))));
         }
         for (name, value) in flags {
-            let mut flag = Node::from_json(json!({"name": name}), self.at);
-            flag.put("value", self.node(&value));
-            config.path_mut("controllerManager.extraArgs", self.at).push(flag);
+            let value = value.to_node(self.run.sources, self.at);
+            let arguments = config.path_mut("controllerManager.extraArgs", self.at);
+            if api < KubeadmApi::V1beta4 {
+                arguments.put(name, value);
+            } else {
+                let mut flag = Node::from_json(json!({"name": name}), value.span);
+                flag.put("value", value);
+                arguments.push(flag);
+            }
         }
-        self.put_api_names(&mut config);
-        // The roles set more than is modelled here.
-        config.open_maps();
-        config
     }
 
     fn put_api_names(&mut self, config: &mut Node) {
         let names = ["apiserver_loadbalancer_domain_name", "loadbalancer_apiserver.address"];
+        config.put("controlPlaneEndpoint", self.node(&Value::unknown(self.at, Why::Fact)));
         if self.value("loadbalancer_apiserver").is_some() {
             let mut first =
                 |names: [&str; 2]| names.iter().find_map(|name| self.value(name)?.text().cloned());
@@ -137,7 +154,7 @@ impl Variables<'_, '_> {
         let lists = ["supplementary_addresses_in_ssl_keys", "kube_vip_address"];
         let mut sans: Vec<Value> = names.iter().chain(&lists).filter_map(|name| self.value(name)).collect();
         // The roles add each control plane's names and addresses, which they gather.
-        sans.push(Value::unknown(self.at, crate::source::Why::Fact));
+        sans.push(Value::unknown(self.at, Why::Fact));
         for san in sans.iter().flat_map(|value| {
             if value.text().is_some() { std::slice::from_ref(value) } else { value.items() }
         }) {
@@ -178,6 +195,7 @@ impl Variables<'_, '_> {
         let mut container = Node::from_json(container, self.at);
         container.path_mut("env", self.at).push(address);
         let mut pod = self.object("v1", "Pod");
+        pod.put("metadata.name", Node::string("kube-vip", self.at));
         pod.path_mut("spec.containers", self.at).push(container);
         Some(pod)
     }
@@ -238,10 +256,10 @@ impl Variables<'_, '_> {
                 |names: [&str; 2]| names.iter().find_map(|name| self.value(&with_family(name, family)));
             let range = first(["cilium_pool_cidr", "kube_pods_subnet"]);
             let size = first(["cilium_pool_mask_size", "kube_network_node_prefix"]);
-            range
-                .iter()
-                .for_each(|range| values.path_mut(&key("PodCIDRList"), self.at).push(self.node(range)));
-            size.iter().for_each(|size| values.put(&key("MaskSize"), self.node(size).retyped()));
+            if let Some(range) = range.map(|range| self.node(&range)) {
+                values.path_mut(&key("PodCIDRList"), range.span).push(range);
+            }
+            size.iter().for_each(|size| values.put(&key("MaskSize"), self.node(size)));
             let native = with_family("cilium_native_routing_cidr", family);
             self.put(values, family.pick("ipv4NativeRoutingCIDR", "ipv6NativeRoutingCIDR"), &[&native]);
         }
