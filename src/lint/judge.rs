@@ -87,6 +87,12 @@ fn doubt(
     let labelled = conditional.filter(|reading| is_labelled(reading));
     let unsettled =
         || labelled.flat_map(|reading| &reading.conditions).find(|condition| !is_settled(condition)).copied();
+    // One network that surely clashes is enough, whatever others the finding lists beside it.
+    let has_sure_network = alternative.readings.iter().any(|reading| {
+        reading.assumption.is_none() && !reading.claims.networks.is_empty() && is_labelled(reading)
+    });
+    let matters =
+        |reading: &Reading| is_labelled(reading) && (reading.claims.networks.is_empty() || !has_sure_network);
     assumed
         .or_else(|| unsettled().map(Assumption::Arm))
         .map(Doubt::Assumed)
@@ -94,7 +100,7 @@ fn doubt(
             alternative
                 .readings
                 .iter()
-                .find_map(|reading| reading.assumption.filter(|_| is_labelled(reading)))
+                .find_map(|reading| reading.assumption.filter(|_| matters(reading)))
                 .map(Doubt::Stated)
         })
         .or_else(|| cluster.is_guess(finding).then_some(Doubt::Pairing))

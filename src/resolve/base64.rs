@@ -20,5 +20,7 @@ impl Run<'_> {
 
 fn digits(bytes: &[u8]) -> [char; 4] {
     let bits = (0..3).fold(0, |bits, at| bits << 8 | usize::from(bytes.get(at).copied().unwrap_or(0)));
-    std::array::from_fn(|at| if at > bytes.len() { '=' } else { char::from(DIGITS[bits >> (18 - 6 * at) & 63]) })
+    std::array::from_fn(
+        |at| if at > bytes.len() { '=' } else { char::from(DIGITS[bits >> (18 - 6 * at) & 63]) },
+    )
 }

@@ -40,8 +40,11 @@ fn write_file(run: &mut Run, file: Field) -> Option<()> {
     let path = disk::path_in(Path::new("/"), file.get("path").outline()?);
     let content = yaml::text_of(run.sources, file.get("content").node()?)?;
     let is_encoded = file.get("encoding").text().is_some_and(|encoding| encoding != "text/plain");
-    let content =
-        Stream::from(if is_encoded { Text::unknown(content.place(), Why::Unsupported) } else { content });
+    let decoded =
+        || run.decoded(&content).unwrap_or_else(|| Text::unknown(content.place(), Why::Unsupported));
+    let content = if is_encoded { decoded() } else { content };
+    run.setup.used.extend(content.files().filter(|_| is_encoded));
+    let content = Stream::from(content);
     match file.get("append").node().map(Node::to_json) {
         Some(serde_json::Value::Bool(true)) => run.append(path, &content),
         _ => run.write(path, content),

@@ -1,6 +1,6 @@
 //! A file by itself: tells YAML from other text.
 
-use super::{Setup, has_extension, template, transcript};
+use super::{Setup, has_extension, template, terraform, transcript};
 use crate::document::{Content, Document, Usage};
 use crate::source::{Source, Sources, Text};
 use crate::syntax::transcript::{has_prompts, starts_with_prompt};
@@ -28,6 +28,9 @@ fn is_json_log(text: &str) -> bool {
 /// The documents of a file that no entry point leads to.
 pub fn documents(workspace: &Workspace, source: &Source) -> Setup {
     let (name, text) = (source.file_name(), source.text.as_str());
+    if terraform::is_own(name) {
+        return Setup::default();
+    }
     let is_named_yaml =
         has_extension(name, &YAML_EXTENSIONS) && !starts_with_prompt(text) && !is_json_log(text);
     let is_yaml = is_named_yaml

@@ -3,6 +3,7 @@
 //! Nothing of the user's is run. A resolver models the common forms exactly, and calls the rest unknown.
 
 mod ansible;
+mod base64;
 mod branch;
 mod chart;
 mod cloud_init;
@@ -25,6 +26,7 @@ mod stock;
 mod supersede;
 mod tasks;
 mod template;
+mod terraform;
 mod transcript;
 mod vagrant;
 mod value;
@@ -83,8 +85,8 @@ const RESOLVERS: [Resolver; 8] = [
 type ProjectResolver = fn(&Workspace, taken: &HashSet<FileId>) -> Vec<Entry>;
 
 /// A tool that drives another comes before it.
-const PROJECT_RESOLVERS: [ProjectResolver; 3] =
-    [ansible::kubespray::resolve, vagrant::resolve, ansible::resolve];
+const PROJECT_RESOLVERS: [ProjectResolver; 4] =
+    [ansible::kubespray::resolve, vagrant::resolve, terraform::resolve, ansible::resolve];
 
 /// The entries of whole projects, and the files that they account for.
 pub fn projects(workspace: &Workspace) -> (Vec<Entry>, HashSet<FileId>) {
@@ -101,6 +103,7 @@ pub fn projects(workspace: &Workspace) -> (Vec<Entry>, HashSet<FileId>) {
 
 /// What a file leads to, if it is an entry point.
 pub fn entry(workspace: &Workspace, source: &Source) -> Option<Vec<Setup>> {
+    (!terraform::is_own(source.file_name())).then_some(())?;
     RESOLVERS.iter().find_map(|resolve| resolve(workspace, source))
 }
 

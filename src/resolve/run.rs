@@ -29,6 +29,8 @@ pub struct Run<'a> {
     to_follow: Vec<Span>,
     /// The paths whose text has gone into a document.
     pub(super) spent: HashSet<PathBuf>,
+    /// The plain text of the Base64 that it has made.
+    pub(super) encoded: HashMap<String, Text>,
     steps: usize,
     bytes: usize,
     pub depth: usize,
@@ -85,6 +87,7 @@ impl<'a> Run<'a> {
             deciding: HashMap::new(),
             to_follow: Vec::new(),
             spent: HashSet::new(),
+            encoded: HashMap::new(),
             steps: 0,
             bytes: 0,
             depth: 0,

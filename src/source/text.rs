@@ -32,6 +32,12 @@ pub enum Why {
     Edit,
     #[strum(to_string = "this file is not among those linted")]
     MissingFile,
+    #[strum(to_string = "only a provider knows it, when Terraform runs")]
+    Provider,
+    #[strum(to_string = "this names a key or an item that is not there")]
+    Absent,
+    #[strum(to_string = "it is defined in terms of itself")]
+    Cycle,
     #[strum(to_string = "this expression could not be followed")]
     Unsupported,
     #[strum(to_string = "it is encoded or encrypted")]
@@ -160,6 +166,12 @@ impl Text {
             Kind::Unknown(why) => Some((piece.at, why)),
             _ => None,
         })
+    }
+
+    /// The file of each piece that is known.
+    pub fn files(&self) -> impl Iterator<Item = FileId> {
+        let known = self.pieces.iter().filter(|piece| matches!(piece.kind, Kind::Verbatim | Kind::Derived));
+        known.map(|piece| piece.at.file)
     }
 
     /// Whether nothing of it is known.

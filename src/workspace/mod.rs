@@ -179,6 +179,15 @@ impl Workspace {
         Some(id)
     }
 
+    /// The files with such names that stand directly in a folder, sorted. The walk may have left them out.
+    pub fn inside(&self, folder: &Path, is_wanted: fn(&str) -> bool) -> Vec<File> {
+        let on_disk = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let unsaved = self.unsaved.keys().map(|id| self.file(*id).absolute);
+        let paths = on_disk.chain(unsaved.filter(|path| path.parent() == Some(folder)));
+        let wanted = paths.filter(|path| path.file_name().and_then(OsStr::to_str).is_some_and(is_wanted));
+        wanted.sorted().dedup().filter_map(|path| self.find(&path)).map(|id| self.file(id)).collect()
+    }
+
     /// The files that have this name, in any folder.
     pub fn named(&self, name: &OsStr) -> impl Iterator<Item = &File> {
         let ids = self.by_name.get(name).into_iter().flatten().filter(|id| self.may_follow(id));

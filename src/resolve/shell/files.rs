@@ -2,7 +2,7 @@
 
 use super::Shell;
 use crate::resolve::disk::{self, Stream};
-use crate::resolve::stock;
+use crate::resolve::{stock, terraform};
 use crate::source::{Span, Text, Why};
 use crate::syntax::flags::Options;
 
@@ -49,6 +49,18 @@ impl Shell<'_, '_> {
                     .iter()
                     .for_each(|path| self.write(path, input.clone(), options.has(&["a", "append"])));
                 self.print(&input);
+            }
+            "base64" if Options::parse(arguments, &[], false).has(&["d", "decode"]) => {
+                let input = self.state.input.as_ref().and_then(|input| self.run.decoded(&input.text));
+                let Some(plain) = input else { return false };
+                self.run.setup.used.extend(plain.files());
+                self.print(&plain.into());
+            }
+            "terraform" | "tofu" => {
+                let Some(output) = terraform::output(self.run, &self.state.folder, arguments, at) else {
+                    return false;
+                };
+                self.print(&output.into());
             }
             "curl" | "wget" => return self.download(name == "wget", arguments).is_some(),
             "perl" | "awk" | "gawk" | "patch" | "ed" | "ex" | "vi" | "vim" | "nano" => {

@@ -19,7 +19,8 @@ use crate::source::Text;
 /// Text with the templates and scripts that it was made from.
 pub fn stream(run: &Run, text: &Text) -> Stream {
     let mut stream = Stream::from(text.clone());
-    stream.files = text.files().unique().filter(|file| !super::is_own(run.workspace.file(*file).name())).collect();
+    stream.files =
+        text.files().unique().filter(|file| !super::is_own(run.workspace.file(*file).name())).collect();
     stream
 }
 
@@ -81,7 +82,8 @@ impl<'r, 'a> Actions<'r, 'a> {
 
     fn write_local_file(&mut self, resource: &Resource) -> Option<()> {
         ["local_file", "local_sensitive_file"].contains(&resource.kind()).then_some(())?;
-        let content = ["content", "sensitive_content", "content_base64"].iter().find_map(|key| resource.text(key))?;
+        let content =
+            ["content", "sensitive_content", "content_base64"].iter().find_map(|key| resource.text(key))?;
         let content = self.plain(content);
         let path = disk::path_in(&self.folder, resource.text("filename")?);
         // A machine may yet boot with it, so it does not count as seen.
@@ -92,9 +94,12 @@ impl<'r, 'a> Actions<'r, 'a> {
         let paths: &[&str] = match resource.kind() {
             "cloudinit_config" | "template_cloudinit_config" => &["part.content"],
             "proxmox_virtual_environment_file" => &["source_raw.data"],
-            kind if kind.starts_with("azurerm_") && kind.ends_with("_extension") => {
-                &["settings.script", "settings.commandToExecute", "protected_settings.script", "protected_settings.commandToExecute"]
-            }
+            kind if kind.starts_with("azurerm_") && kind.ends_with("_extension") => &[
+                "settings.script",
+                "settings.commandToExecute",
+                "protected_settings.script",
+                "protected_settings.commandToExecute",
+            ],
             _ => &[],
         };
         let strings = values::strings(&resource.attributes, "").into_iter();
@@ -122,7 +127,8 @@ impl<'r, 'a> Actions<'r, 'a> {
         let source = disk::path_in(&self.folder, written.known()?);
         let inner = self.run.list(&source, true);
         // A folder goes into the destination, unless its path ends in a slash.
-        let is_put_inside = if inner.is_empty() { destination.ends_with('/') } else { !written.ends_with('/') };
+        let is_put_inside =
+            if inner.is_empty() { destination.ends_with('/') } else { !written.ends_with('/') };
         let base = if is_put_inside { source.parent()? } else { &source };
         for path in inner.iter().chain([&source]) {
             self.copy(path, target.join(path.strip_prefix(base).ok()?).components().collect());
@@ -141,15 +147,19 @@ impl<'r, 'a> Actions<'r, 'a> {
     }
 
     fn provision(&mut self, provisioner: &Provisioner) {
-        let texts = |key| provisioner.arguments.get(key).map_or(&[][..], one_or_many).iter().filter_map(Value::text);
+        let texts =
+            |key| provisioner.arguments.get(key).map_or(&[][..], one_or_many).iter().filter_map(Value::text);
         match provisioner.kind.as_str() {
             "remote-exec" => {
                 let scripts = texts("script").chain(texts("scripts"));
-                let calls = scripts.map(|path| Text::join([&Text::glue("bash"), &shell::quoted(path)], " ")).collect_vec();
+                let calls = scripts
+                    .map(|path| Text::join([&Text::glue("bash"), &shell::quoted(path)], " "))
+                    .collect_vec();
                 self.execute(&Text::join(texts("inline").chain(&calls), "\n"), &Value::Null);
             }
             "local-exec" if texts("interpreter").next().is_none_or(|program| is_shell(program)) => {
-                let change = texts("working_dir").map(|path| Text::join([&Text::glue("cd"), &shell::quoted(path)], " "));
+                let change = texts("working_dir")
+                    .map(|path| Text::join([&Text::glue("cd"), &shell::quoted(path)], " "));
                 let script = Text::join(change.collect_vec().iter().chain(texts("command")), "\n");
                 self.execute(&script, provisioner.arguments.get("environment").unwrap_or(&Value::Null));
             }
@@ -160,7 +170,8 @@ impl<'r, 'a> Actions<'r, 'a> {
     fn execute(&mut self, script: &Text, environment: &Value) {
         self.seen.insert(script.to_string());
         self.run.use_up(&stream(self.run, script));
-        let variable = |(name, value): &(Text, Value)| (name.to_string(), values::as_text(value, name.place()));
+        let variable =
+            |(name, value): &(Text, Value)| (name.to_string(), values::as_text(value, name.place()));
         Shell::new(self.run).exporting(environment.entries().iter().map(variable)).run_inline(script);
     }
 
@@ -168,9 +179,11 @@ impl<'r, 'a> Actions<'r, 'a> {
         let manifest = match resource.kind() {
             "helm_release" => return release::install(self.run, resource),
             "kubectl_manifest" => resource.text("yaml_body")?.clone(),
-            "kubernetes_manifest" => {
-                functions::to_yaml(self.run.sources, resource.attributes.get("manifest")?, resource.block().at)
-            }
+            "kubernetes_manifest" => functions::to_yaml(
+                self.run.sources,
+                resource.attributes.get("manifest")?,
+                resource.block().at,
+            ),
             _ => return None,
         };
         let is_new = !manifest.is_gap() && self.seen.insert(manifest.to_string());
@@ -181,8 +194,13 @@ impl<'r, 'a> Actions<'r, 'a> {
         let strings = values::strings(&resource.attributes, "").into_iter();
         for (key, text) in strings.filter(|(key, _)| !["template", "response_body"].contains(key)) {
             let text = self.plain(text);
-            let is_followed = stream(self.run, &text).files.iter().any(|file| self.run.setup.used.contains(file));
-            if is_followed || resource.kind().starts_with("local_") || !has_keyword(&text) || self.seen.contains(text.as_str()) {
+            let is_followed =
+                stream(self.run, &text).files.iter().any(|file| self.run.setup.used.contains(file));
+            if is_followed
+                || resource.kind().starts_with("local_")
+                || !has_keyword(&text)
+                || self.seen.contains(text.as_str())
+            {
                 continue;
             }
             if text.starts_with("#!") || text.starts_with("#cloud-config") {

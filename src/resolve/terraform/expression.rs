@@ -1,10 +1,10 @@
 //! HCL's expressions.
 
 use hcl_edit::Decorated;
+use hcl_edit::Ident;
 use hcl_edit::expr::{
     BinaryOp, BinaryOperator, Conditional, Expression, ForExpr, ObjectKey, TraversalOperator, UnaryOperator,
 };
-use hcl_edit::Ident;
 use itertools::Itertools;
 
 use super::config::span_of;
@@ -94,7 +94,10 @@ impl Evaluator<'_, '_> {
                 TraversalOperator::FullSplat(_) => return self.splat(scope, value, after, at),
                 TraversalOperator::AttrSplat(_) => {
                     let is_dotted = |step: &&Step| {
-                        matches!(step.value(), TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_))
+                        matches!(
+                            step.value(),
+                            TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_)
+                        )
                     };
                     let (inner, outer) = after.split_at(after.iter().take_while(is_dotted).count());
                     (value, rest) = (self.splat(scope, value, inner, at), outer);
@@ -123,7 +126,12 @@ impl Evaluator<'_, '_> {
     }
 
     /// The arm that a test picks, or what two strings have in common if it cannot be decided.
-    pub fn choose(&mut self, scope: &Scope, test: &Expression, arm: impl Fn(&mut Self, bool) -> Value) -> Value {
+    pub fn choose(
+        &mut self,
+        scope: &Scope,
+        test: &Expression,
+        arm: impl Fn(&mut Self, bool) -> Value,
+    ) -> Value {
         let branch = Branch::either(span_of(&scope.source, test));
         let verdict = self.evaluate(scope, test);
         if let Some(holds) = as_bool(&verdict).or_else(|| Some(self.run.forced_arm(&branch)? == 0)) {
@@ -155,7 +163,9 @@ impl Evaluator<'_, '_> {
         };
         match collection {
             Value::List(items) => Ok(items.iter().enumerate().map(of_item).collect()),
-            Value::Map(entries) => Ok(entries.iter().map(|(key, value)| (key.clone().into(), value.clone())).collect()),
+            Value::Map(entries) => {
+                Ok(entries.iter().map(|(key, value)| (key.clone().into(), value.clone())).collect())
+            }
             Value::Null => Err(Value::unknown(at, Why::Absent)),
             other => Err(lost(other, at)),
         }
@@ -189,7 +199,10 @@ impl Evaluator<'_, '_> {
         };
         let mut entries = Vec::new();
         for round in &rounds {
-            let test = comprehension.cond.as_ref().map_or(Value::Bool(true), |test| self.evaluate(round, &test.expr));
+            let test = comprehension
+                .cond
+                .as_ref()
+                .map_or(Value::Bool(true), |test| self.evaluate(round, &test.expr));
             match as_bool(&test) {
                 Some(true) => {}
                 Some(false) => continue,

@@ -29,7 +29,8 @@ impl Evaluator<'_, '_> {
         let pairs = if name == "count" { counted(&value, at) } else { self.keyed(&value, at) };
         let repetition = |(key, value): (Value, Value), doubt| {
             let text = as_text(&key, at).to_string();
-            let names = if name == "count" { vec![("index", key)] } else { vec![("key", key), ("value", value)] };
+            let names =
+                if name == "count" { vec![("index", key)] } else { vec![("key", key), ("value", value)] };
             let names = object(names.into_iter().map(|(name, value)| (block.key(name), value)));
             Repetition { scope: scope.clone().with(name, names), key: text, doubt }
         };
@@ -76,15 +77,23 @@ impl Evaluator<'_, '_> {
         self.once(key, block.at, |this| {
             let body = this.body(&repetition.scope, block);
             let computed = this.computed(block, &body, repetition.scope.instance);
-            object(body.entries().iter().cloned().chain(computed.map(|(name, value)| (block.key(name), value))))
+            object(
+                body.entries().iter().cloned().chain(computed.map(|(name, value)| (block.key(name), value))),
+            )
         })
     }
 
     /// What the data sources that only fill in a template or download a file give.
-    fn computed(&mut self, block: &Block, body: &Value, instance: InstanceId) -> Option<(&'static str, Value)> {
+    fn computed(
+        &mut self,
+        block: &Block,
+        body: &Value,
+        instance: InstanceId,
+    ) -> Option<(&'static str, Value)> {
         match block.labels.first()?.as_str() {
             "template_file" => {
-                let (template, names) = (body.get("template")?.text()?, body.get("vars").unwrap_or(&Value::Null));
+                let (template, names) =
+                    (body.get("template")?.text()?, body.get("vars").unwrap_or(&Value::Null));
                 Some(("rendered", self.fill_in(instance, template, names, block.at)?))
             }
             "http" => Some(("response_body", stock::download(body.get("url")?.text()?).text.into())),
@@ -103,7 +112,9 @@ impl Evaluator<'_, '_> {
         for inner in block.blocks.iter().filter(|inner| !META_BLOCKS.contains(&inner.kind.as_str())) {
             match inner.kind.as_str() {
                 "dynamic" => lists.entry(inner.name()).or_default().extend(self.dynamic(scope, inner)),
-                kind => lists.entry(kind).or_default().push(self.nested(inner.at, |this| this.body(scope, inner))),
+                kind => {
+                    lists.entry(kind).or_default().push(self.nested(inner.at, |this| this.body(scope, inner)))
+                }
             }
         }
         entries.extend(lists.into_iter().map(|(name, items)| (block.key(name), items.into_iter().collect())));
@@ -113,14 +124,16 @@ impl Evaluator<'_, '_> {
     fn dynamic(&mut self, scope: &Scope, block: &Block) -> Vec<Value> {
         let content = block.blocks.iter().find(|inner| inner.kind == "content");
         let Some((each, content)) = block.arguments.get("for_each").zip(content) else { return Vec::new() };
-        let (name, collection) = (block.literal("iterator").unwrap_or(block.name()), self.argument(scope, each));
+        let (name, collection) =
+            (block.literal("iterator").unwrap_or(block.name()), self.argument(scope, each));
         let pairs = match self.pairs(&collection, each.at()) {
             Ok(pairs) if self.afford(pairs.len(), block.at) => pairs,
             Ok(_) => return vec![Value::unknown(block.at, Why::Limit("steps"))],
             Err(unknown) => return vec![unknown],
         };
         let one = |(key, value)| {
-            let scope = scope.clone().with(name, object([(block.key("key"), key), (block.key("value"), value)]));
+            let scope =
+                scope.clone().with(name, object([(block.key("key"), key), (block.key("value"), value)]));
             self.nested(block.at, |this| this.body(&scope, content))
         };
         pairs.into_iter().map(one).collect()
@@ -137,7 +150,8 @@ impl Evaluator<'_, '_> {
             return None;
         }
         self.run.setup.used.extend(&module.files);
-        let path = format!("{}/{}", self.instances[caller.0].path, call.local_source()?.trim_start_matches("./"));
+        let path =
+            format!("{}/{}", self.instances[caller.0].path, call.local_source()?.trim_start_matches("./"));
         let path = path.trim_start_matches("./").trim_end_matches('/');
         let mut instances = Vec::new();
         for repetition in self.repetitions(caller, call) {
@@ -175,9 +189,14 @@ impl Evaluator<'_, '_> {
 
 /// All are unknown. One that has an argument's name is lost at that argument, which shows what it belongs to.
 fn foreign_outputs(call: &Block) -> Value {
-    let named = call.arguments.iter().map(|(name, own)| (call.key(name), Value::unknown(own.at(), Why::Provider)));
+    let named =
+        call.arguments.iter().map(|(name, own)| (call.key(name), Value::unknown(own.at(), Why::Provider)));
     let is_repeated = ["count", "for_each"].iter().any(|name| call.arguments.contains_key(*name));
-    if is_repeated { Value::unknown(call.at, Why::Provider) } else { object(named.chain([open_entry(call.at)])) }
+    if is_repeated {
+        Value::unknown(call.at, Why::Provider)
+    } else {
+        object(named.chain([open_entry(call.at)]))
+    }
 }
 
 fn counted(count: &Value, at: Span) -> Result<Vec<(Value, Value)>, Value> {

@@ -48,7 +48,8 @@ pub fn give(run: &mut Run, members: &[Member]) {
     let members = members.iter().filter(|(resource, _)| resource.block().kind != "data").collect_vec();
     let mut survey = Survey::default();
     members.iter().for_each(|member| survey.add_machine(run.sources, member));
-    let subnets = members.iter().filter(|(resource, _)| providers::paths(resource.kind(), Holds::Subnet).is_some());
+    let subnets =
+        members.iter().filter(|(resource, _)| providers::paths(resource.kind(), Holds::Subnet).is_some());
     let links = subnets.filter_map(|(subnet, _)| subnet.text(NETWORK_LINK)).map(handle).counts();
     // Of several subnets in one network, any may be the machines'.
     survey.attached.retain(|handle| links.get(handle).is_none_or(|subnets| *subnets == 1));
@@ -68,8 +69,10 @@ impl Survey {
             return;
         }
         let strings = values::strings(&machine.attributes, "").into_iter();
-        let is_link = |key: &str| ["net", "vpc", "vswitch", "uuid", "pn_id"].iter().any(|part| key.contains(part));
-        self.attached.extend(strings.filter(|(key, _)| is_link(key) || *key == "name").map(|(_, text)| handle(text)));
+        let is_link =
+            |key: &str| ["net", "vpc", "vswitch", "uuid", "pn_id"].iter().any(|part| key.contains(part));
+        self.attached
+            .extend(strings.filter(|(key, _)| is_link(key) || *key == "name").map(|(_, text)| handle(text)));
 
         let role = role_of(&labels);
         let is_node = machine.doubt.is_none()
@@ -78,7 +81,11 @@ impl Survey {
         for written in paths.flat_map(|path| machine.texts_at(sources, path)) {
             let (address, range) = address_in(&written);
             if let Some(range) = range {
-                self.add_range(written.derive(&range.to_string()), "the machines' network".to_owned(), assumption);
+                self.add_range(
+                    written.derive(&range.to_string()),
+                    "the machines' network".to_owned(),
+                    assumption,
+                );
             }
             if address.known().is_none_or(|known| known.parse().is_ok_and(|own| self.addresses.insert(own))) {
                 let name = name.filter(|name| is_host_name(name) && self.names.insert(name.to_string()));
@@ -93,12 +100,22 @@ impl Survey {
             let block = network.block();
             let places = [Some(block.at), block.arguments.get(path).map(|argument| argument.at())];
             let links = ["name", NETWORK_LINK].into_iter().filter_map(|key| network.text(key)).map(handle);
-            let is_attached = places.into_iter().flatten().map(Handle::Lost).chain(links).any(|own| self.attached.contains(&own));
+            let is_attached = places
+                .into_iter()
+                .flatten()
+                .map(Handle::Lost)
+                .chain(links)
+                .any(|own| self.attached.contains(&own));
             for range in network.texts_at(sources, path) {
                 let Ok(parsed) = range.parse::<IpNet>() else { continue };
-                let has_machines = is_attached || self.addresses.iter().any(|address| parsed.contains(address));
+                let has_machines =
+                    is_attached || self.addresses.iter().any(|address| parsed.contains(address));
                 let is_sure = holds == Holds::Subnet && has_machines && network.doubt.is_none();
-                let what = format!("the {} {}", if holds == Holds::Subnet { "subnet" } else { "network" }, block.name());
+                let what = format!(
+                    "the {} {}",
+                    if holds == Holds::Subnet { "subnet" } else { "network" },
+                    block.name()
+                );
                 self.add_range(range, what, if is_sure { *assumption } else { Some(PART_IS_USED) });
             }
         }
@@ -120,6 +137,7 @@ fn is_host_name(name: &str) -> bool {
 /// The address in `10.0.0.5`, `10.0.0.5/24` or `gw=10.0.0.1,ip=10.0.0.5/24`, and the network that it shows.
 fn address_in(written: &Text) -> (Text, Option<IpNet>) {
     let whole = written.split(',').find_map(|part| part.trim().strip_prefix("ip=")).unwrap_or(written);
-    let range = whole.parse::<IpNet>().ok().filter(|range| (1..range.max_prefix_len()).contains(&range.prefix_len()));
+    let range =
+        whole.parse::<IpNet>().ok().filter(|range| (1..range.max_prefix_len()).contains(&range.prefix_len()));
     (written.part(whole.split('/').next().unwrap_or(whole)), range.map(|range| range.trunc()))
 }

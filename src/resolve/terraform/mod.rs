@@ -55,7 +55,8 @@ pub fn resolve(workspace: &Workspace, _taken: &HashSet<FileId>) -> Vec<Entry> {
 
 /// What `terraform output -raw NAME` prints, when a script runs it in `folder`.
 pub fn output(run: &mut Run, folder: &Path, arguments: &[Text], at: Span) -> Option<Text> {
-    let (options, operands): (Vec<&Text>, Vec<&Text>) = arguments.iter().partition(|word| word.starts_with('-'));
+    let (options, operands): (Vec<&Text>, Vec<&Text>) =
+        arguments.iter().partition(|word| word.starts_with('-'));
     let [verb, name] = operands[..] else { return None };
     let is_raw = options.iter().any(|option| option.trim_start_matches('-') == "raw");
     (verb.as_str() == "output" && is_raw && run.spend(limits::STEPS / 500, || at)).then_some(())?;
@@ -86,7 +87,9 @@ impl Application<'_> {
         if shares.is_empty() || shares.len() > limits::ALTERNATIVES || whole.cut_short.is_some() {
             return vec![whole];
         }
-        let part = |own| run::follow(self.modules.workspace, self.file, |run| _ = self.apply(run, Some(own), &shares));
+        let part = |own| {
+            run::follow(self.modules.workspace, self.file, |run| _ = self.apply(run, Some(own), &shares))
+        };
         shares.iter().map(part).collect()
     }
 
@@ -102,7 +105,9 @@ impl Application<'_> {
             index => format!("{}{index}", caller.address.trim_start_matches("module.")),
         });
         let is_own = |resource: &Resource| own.is_some_and(|own| clusters::holds(own, resource));
-        resources.retain(|resource| is_own(resource) || !shares.iter().any(|share| clusters::holds(share, resource)));
+        resources.retain(|resource| {
+            is_own(resource) || !shares.iter().any(|share| clusters::holds(share, resource))
+        });
 
         let member = |resource| (resource, (own.is_some() && !is_own(resource)).then_some(IS_THIS_CLUSTERS));
         machines::give(run, &resources.iter().map(member).collect_vec());

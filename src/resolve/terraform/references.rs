@@ -16,7 +16,13 @@ fn attribute(step: &Step) -> Option<&str> {
 
 impl Evaluator<'_, '_> {
     /// The value that a traversal starts from, and the steps that are left.
-    pub fn reference<'s>(&mut self, instance: InstanceId, first: &str, steps: &'s [Step], at: Span) -> (Value, &'s [Step]) {
+    pub fn reference<'s>(
+        &mut self,
+        instance: InstanceId,
+        first: &str,
+        steps: &'s [Step],
+        at: Span,
+    ) -> (Value, &'s [Step]) {
         let (name, rest) = steps.split_at(steps.len().min(if first == "data" { 2 } else { 1 }));
         let name = name.iter().filter_map(attribute).collect::<Vec<_>>().join(".");
         let path = |path: &str| Some(Text::computed(path, at).into());
@@ -33,7 +39,7 @@ impl Evaluator<'_, '_> {
             ("terraform" | "tofu", _) => Some(Value::unknown(at, Why::Input)),
             _ => self.resource_value(instance, &format!("resource.{first}.{name}")),
         };
-        (value.unwrap_or_else(|| Value::unknown(at, Why::Undeclared)), rest)
+        (value.unwrap_or_else(|| Value::unknown(at, Why::Undefined)), rest)
     }
 
     fn own_argument(&mut self, instance: InstanceId, argument: &Argument) -> Value {
@@ -43,7 +49,11 @@ impl Evaluator<'_, '_> {
     fn local(&mut self, instance: InstanceId, name: &str) -> Option<Value> {
         let module = self.module(instance);
         let local = module.locals.get(name)?;
-        Some(self.once((instance, format!("local.{name}")), local.at(), |this| this.own_argument(instance, local)))
+        Some(
+            self.once((instance, format!("local.{name}")), local.at(), |this| {
+                this.own_argument(instance, local)
+            }),
+        )
     }
 
     pub fn output(&mut self, instance: InstanceId, name: &str) -> Option<Value> {
@@ -56,9 +66,12 @@ impl Evaluator<'_, '_> {
         let (module, address) = (self.module(instance), format!("variable.{name}"));
         let declaration = module.get(&address)?;
         Some(self.once((instance, address), declaration.at, |this| {
-            let value = this.given(instance, declaration).unwrap_or(Value::unknown(declaration.at, Why::Input));
+            let value =
+                this.given(instance, declaration).unwrap_or(Value::unknown(declaration.at, Why::Input));
             match declaration.arguments.get("type") {
-                Some(kind) => this.convert(&Scope::closed(instance, kind.source.clone()), value, &kind.expression),
+                Some(kind) => {
+                    this.convert(&Scope::closed(instance, kind.source.clone()), value, &kind.expression)
+                }
                 None => value,
             }
         }))
@@ -68,7 +81,8 @@ impl Evaluator<'_, '_> {
         let (root, name) = (self.root, declaration.name());
         let given = match self.instances[instance.0].caller.clone() {
             Some(caller) => {
-                let (scope, module) = (&caller.repetition.scope, self.module(caller.repetition.scope.instance));
+                let (scope, module) =
+                    (&caller.repetition.scope, self.module(caller.repetition.scope.instance));
                 module.get(&caller.address)?.arguments.get(name).map(|given| self.argument(scope, given))
             }
             None => root.variable_files.iter().rev().find_map(|file| match self.variable_file(*file) {
@@ -98,6 +112,8 @@ impl Evaluator<'_, '_> {
             return Some(values::sorted(&Value::of_node(self.run.sources, &root)));
         }
         let (file, scope) = (Block::parse(&source).ok()?, Scope::closed(ROOT, source));
-        Some(object(file.arguments.iter().map(|(name, value)| (file.key(name), self.argument(&scope, value)))))
+        Some(object(
+            file.arguments.iter().map(|(name, value)| (file.key(name), self.argument(&scope, value))),
+        ))
     }
 }

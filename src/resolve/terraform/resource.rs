@@ -38,7 +38,9 @@ impl Resource {
     pub fn kind(&self) -> &str {
         let block = self.block();
         match block.kind.as_str() {
-            "module" => block.literal("source").unwrap_or_default().trim_start_matches("registry.terraform.io/"),
+            "module" => {
+                block.literal("source").unwrap_or_default().trim_start_matches("registry.terraform.io/")
+            }
             _ => block.labels.first().map_or("", String::as_str),
         }
     }
@@ -50,9 +52,14 @@ impl Resource {
     /// The strings at a dotted path, which leads through lists and into strings of YAML or JSON.
     pub fn texts_at(&self, sources: &Sources, path: &str) -> Vec<Text> {
         let step = |values: Vec<Value>, key: &str| {
-            let parsed = |value: Value| value.text().and_then(|text| functions::decode(sources, text)).unwrap_or(value);
+            let parsed = |value: Value| {
+                value.text().and_then(|text| functions::decode(sources, text)).unwrap_or(value)
+            };
             let children = |value: Value| {
-                let entries = value.entries().iter().filter(|(own, _)| own.known().is_some_and(|own| key == "*" || own == key));
+                let entries = value
+                    .entries()
+                    .iter()
+                    .filter(|(own, _)| own.known().is_some_and(|own| key == "*" || own == key));
                 entries.flat_map(|(_, child)| one_or_many(child)).cloned().collect_vec()
             };
             values.into_iter().map(parsed).flat_map(children).collect()
@@ -79,10 +86,13 @@ impl Evaluator<'_, '_> {
         if let Some(at) = module.fault {
             self.run.setup.cut_short.get_or_insert((at, crate::source::Why::Unsupported));
         }
-        let is_made = |(_, block): &(usize, &Block)| ["resource", "data", "module"].contains(&block.kind.as_str());
+        let is_made =
+            |(_, block): &(usize, &Block)| ["resource", "data", "module"].contains(&block.kind.as_str());
         for (position, block) in module.blocks.iter().enumerate().filter(is_made) {
             if let Some(called) = self.called(instance, block) {
-                called.into_iter().for_each(|inner| self.add_resources(&[within, &[inner]].concat(), resources));
+                called
+                    .into_iter()
+                    .for_each(|inner| self.add_resources(&[within, &[inner]].concat(), resources));
                 continue;
             }
             for repetition in self.repetitions(instance, block) {
@@ -90,7 +100,10 @@ impl Evaluator<'_, '_> {
                     return;
                 }
                 let attributes = self.attributes(block, &repetition);
-                let outer = self.callers(instance).map(|own| format!("{} {}", own.address, own.repetition.key)).join(" ");
+                let outer = self
+                    .callers(instance)
+                    .map(|own| format!("{} {}", own.address, own.repetition.key))
+                    .join(" ");
                 resources.push(Resource {
                     module: module.clone(),
                     position,
@@ -98,16 +111,24 @@ impl Evaluator<'_, '_> {
                     attributes,
                     within: within.to_vec(),
                     labels: format!("{} {} {outer}", block.name(), repetition.key),
-                    doubt: repetition.doubt.or_else(|| self.callers(instance).find_map(|own| own.repetition.doubt)),
+                    doubt: repetition
+                        .doubt
+                        .or_else(|| self.callers(instance).find_map(|own| own.repetition.doubt)),
                 });
             }
         }
     }
 
-    fn provisioners(&mut self, block: &Block, repetition: &Repetition, attributes: &Value) -> Vec<Provisioner> {
+    fn provisioners(
+        &mut self,
+        block: &Block,
+        repetition: &Repetition,
+        attributes: &Value,
+    ) -> Vec<Provisioner> {
         let scope = repetition.scope.clone().with("self", attributes.clone());
         let runs = |own: &&Block| own.kind == "provisioner" && own.literal("when") != Some("destroy");
-        let provisioner = |own: &Block| Provisioner { kind: own.name().to_owned(), arguments: self.body(&scope, own) };
+        let provisioner =
+            |own: &Block| Provisioner { kind: own.name().to_owned(), arguments: self.body(&scope, own) };
         block.blocks.iter().filter(runs).map(provisioner).collect()
     }
 }

@@ -98,7 +98,8 @@ fn fits(modules: &Modules, file: &File, module: &Module) -> bool {
         false => modules.get(file.folder()).files.is_empty(),
     };
     let declares = |name: &&String| module.get(&format!("variable.{name}")).is_some();
-    let sets_variables = |file: Block| file.arguments.keys().filter(declares).count() * 2 > file.arguments.len();
+    let sets_variables =
+        |file: Block| file.arguments.keys().filter(declares).count() * 2 > file.arguments.len();
     is_free
         && modules.workspace.load(file.id).is_ok_and(|source| match file.name().ends_with(".json") {
             true => module.all("variable").any(|own| source.text.contains(&format!("\"{}\"", own.name()))),
@@ -128,7 +129,8 @@ pub fn find(modules: &Modules) -> Vec<Vec<Root>> {
     };
     let mut variants = variant_files(modules).filter_map(|file| Some((owner(file)?, file))).into_group_map();
     let all = |module: &Rc<Module>| {
-        Root::plain(modules, module.clone()).with_variants(variants.remove(&module.folder).unwrap_or_default())
+        Root::plain(modules, module.clone())
+            .with_variants(variants.remove(&module.folder).unwrap_or_default())
     };
     roots.iter().map(all).collect()
 }

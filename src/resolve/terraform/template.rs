@@ -55,7 +55,11 @@ fn tags(directive: &Directive) -> Vec<(Strip, Option<&Template>)> {
         }
         Directive::If(own) => {
             let otherwise = own.else_expr.as_ref().map(|arm| (arm.strip, Some(&arm.template)));
-            let all = [Some((own.if_expr.strip, Some(&own.if_expr.template))), otherwise, Some((own.endif_expr.strip, None))];
+            let all = [
+                Some((own.if_expr.strip, Some(&own.if_expr.template))),
+                otherwise,
+                Some((own.endif_expr.strip, None)),
+            ];
             all.into_iter().flatten().collect()
         }
     }
@@ -75,8 +79,12 @@ fn lines(scope: &Scope, at: Span, value: &str, form: Form) -> Vec<Token> {
 fn strip(tokens: &mut [Token]) {
     for position in 1..tokens.len() {
         match &mut tokens[position - 1..=position] {
-            [Token::Line(_, line), Token::Tag(strip)] if strip.strip_start() => *line = line.part(line.trim_end()),
-            [Token::Tag(strip), Token::Line(_, line)] if strip.strip_end() => *line = line.part(line.trim_start()),
+            [Token::Line(_, line), Token::Tag(strip)] if strip.strip_start() => {
+                *line = line.part(line.trim_end())
+            }
+            [Token::Tag(strip), Token::Line(_, line)] if strip.strip_end() => {
+                *line = line.part(line.trim_start())
+            }
             _ => {}
         }
     }
@@ -155,9 +163,9 @@ impl Evaluator<'_, '_> {
         let names = (header.key_var.as_ref().map(|name| name.value()), header.value_var.value());
         let mut text = Text::default();
         match self.rounds(scope, names, &header.collection_expr) {
-            Ok(rounds) => {
-                rounds.iter().for_each(|round| text.push(&as_text(&self.render(round, &header.template, literals), at)))
-            }
+            Ok(rounds) => rounds
+                .iter()
+                .for_each(|round| text.push(&as_text(&self.render(round, &header.template, literals), at))),
             Err(unknown) => {
                 text = as_text(&unknown, at);
                 // What follows a loop over whole lines starts a line, however often the loop runs.

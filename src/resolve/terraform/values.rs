@@ -92,7 +92,9 @@ pub fn index(value: &Value, key: &Value, at: Span) -> Value {
     match (value, key.known()) {
         (Value::Unknown(_), _) => value.clone(),
         (_, None) => gap_in(&key),
-        (Value::Map(_), Some(key)) => value.get(key).cloned().or_else(|| unknown_shape(value)).unwrap_or_else(absent),
+        (Value::Map(_), Some(key)) => {
+            value.get(key).cloned().or_else(|| unknown_shape(value)).unwrap_or_else(absent)
+        }
         (Value::List(items), Some(key)) => {
             key.parse().ok().and_then(|position: usize| items.get(position)).cloned().unwrap_or_else(absent)
         }

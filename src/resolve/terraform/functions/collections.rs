@@ -14,7 +14,9 @@ const MOST_PAIRS: usize = 20_000;
 pub fn call(name: &str, arguments: &[Value], at: Span) -> Option<Value> {
     match (name, arguments) {
         ("coalesce", _) => coalesce(arguments),
-        ("coalescelist", _) => arguments.iter().find(|own| !matches!(own, Value::List(items) if items.is_empty())).cloned(),
+        ("coalescelist", _) => {
+            arguments.iter().find(|own| !matches!(own, Value::List(items) if items.is_empty())).cloned()
+        }
         ("merge", _) => merge(arguments),
         ("concat", _) => Some(lists(arguments)?.into_iter().flatten().cloned().collect()),
         ("setproduct", _) => product(&lists(arguments)?),
@@ -44,9 +46,11 @@ fn of_list(name: &str, items: &[Value], rest: &[Value], at: Span) -> Option<Valu
             kept.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect()
         }
         ("distinct", []) => all_known(items)?.iter().unique_by(|item| item.known()).cloned().collect(),
-        ("sort", []) => {
-            all_known(items)?.iter().sorted_by_key(|item| item.known()).map(|item| as_text(item, at).into()).collect()
-        }
+        ("sort", []) => all_known(items)?
+            .iter()
+            .sorted_by_key(|item| item.known())
+            .map(|item| as_text(item, at).into())
+            .collect(),
         ("contains", [wanted]) => Value::Bool(find(items, wanted)?.is_some()),
         ("index", [wanted]) => {
             find(items, wanted)?.map_or(Value::unknown(at, Why::Absent), |found| values::count(found, at))
@@ -68,9 +72,9 @@ fn of_map(name: &str, map: &Value, rest: &[Value], at: Span) -> Option<Value> {
         ("keys", []) => entries()?.map(|(key, _)| key.clone().into()).collect(),
         ("values", []) => entries()?.map(|(_, value)| value.clone()).collect(),
         ("lookup", [key]) => values::index(map, key, at),
-        ("lookup", [key, default]) => {
-            Some(values::index(map, key, at)).filter(|found| !values::is_failure(found)).unwrap_or_else(|| default.clone())
-        }
+        ("lookup", [key, default]) => Some(values::index(map, key, at))
+            .filter(|found| !values::is_failure(found))
+            .unwrap_or_else(|| default.clone()),
         _ => return None,
     })
 }
@@ -122,7 +126,10 @@ fn flatten(items: &[Value]) -> Option<Vec<Value>> {
 }
 
 fn product(lists: &[&[Value]]) -> Option<Value> {
-    lists.iter().try_fold(lists.len(), |size, list| size.checked_mul(list.len())).filter(|size| *size <= MOST_PAIRS)?;
+    lists
+        .iter()
+        .try_fold(lists.len(), |size, list| size.checked_mul(list.len()))
+        .filter(|size| *size <= MOST_PAIRS)?;
     let rows = lists.iter().map(|list| list.iter()).multi_cartesian_product();
     Some(rows.map(|row| row.into_iter().cloned().collect::<Value>()).collect())
 }

@@ -46,7 +46,8 @@ fn to_json(value: &Value, at: Span) -> Text {
         Value::String(text) => json_string(text),
         Value::List(items) => enclosed("[", items.iter().map(|item| to_json(item, at)).collect(), "]"),
         Value::Map(entries) => {
-            let entry = |(key, value): &(Text, Value)| Text::join([&json_string(key), &to_json(value, at)], ":");
+            let entry =
+                |(key, value): &(Text, Value)| Text::join([&json_string(key), &to_json(value, at)], ":");
             enclosed("{", entries.iter().map(entry).collect(), "}")
         }
         _ => as_text(value, at),
@@ -65,5 +66,8 @@ pub fn json_string(text: &Text) -> Text {
         };
         Some((at..at + 1, Text::glue(&escaped)))
     };
-    Text::join([&Text::glue("\""), &text.spliced(text.char_indices().filter_map(escape)), &Text::glue("\"")], "")
+    Text::join(
+        [&Text::glue("\""), &text.spliced(text.char_indices().filter_map(escape)), &Text::glue("\"")],
+        "",
+    )
 }

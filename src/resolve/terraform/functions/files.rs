@@ -10,7 +10,13 @@ use crate::resolve::value::Value;
 use crate::source::{Source, Span, Text, Why};
 
 impl Evaluator<'_, '_> {
-    pub(super) fn file_function(&mut self, instance: InstanceId, name: &str, arguments: &[Value], at: Span) -> Option<Value> {
+    pub(super) fn file_function(
+        &mut self,
+        instance: InstanceId,
+        name: &str,
+        arguments: &[Value],
+        at: Span,
+    ) -> Option<Value> {
         let [Value::String(first), rest @ ..] = arguments else { return None };
         if let ("templatestring", [names]) = (name, rest) {
             return self.fill_in(instance, first, names, at);
@@ -30,7 +36,13 @@ impl Evaluator<'_, '_> {
     }
 
     /// Fills in a template that is given as text. One that is no file's has nothing left to fill in, or is lost.
-    pub fn fill_in(&mut self, instance: InstanceId, template: &Text, names: &Value, at: Span) -> Option<Value> {
+    pub fn fill_in(
+        &mut self,
+        instance: InstanceId,
+        template: &Text,
+        names: &Value,
+        at: Span,
+    ) -> Option<Value> {
         if !template.contains("${") && !template.contains("%{") {
             return Some(template.clone().into());
         }
@@ -39,10 +51,18 @@ impl Evaluator<'_, '_> {
         self.template_file(instance, source, names, at)
     }
 
-    fn template_file(&mut self, instance: InstanceId, source: Arc<Source>, names: &Value, at: Span) -> Option<Value> {
+    fn template_file(
+        &mut self,
+        instance: InstanceId,
+        source: Arc<Source>,
+        names: &Value,
+        at: Span,
+    ) -> Option<Value> {
         self.afford(source.text.len() / 16, at).then_some(())?;
         let template = hcl_edit::parser::parse_template(&source.text).ok()?;
-        let bind = |scope: Scope, (name, value): &(Text, Value)| scope.with(name, values::used_at(value.clone(), at));
+        let bind = |scope: Scope, (name, value): &(Text, Value)| {
+            scope.with(name, values::used_at(value.clone(), at))
+        };
         let scope = names.entries().iter().fold(Scope::closed(instance, source), bind);
         Some(self.template(&scope, &template, Form::Lines))
     }

@@ -12,7 +12,8 @@ use crate::resolve::value::Value;
 use crate::source::{Span, Text};
 
 static VERB: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"%(?<flag>[-0]?)(?<width>[0-9]{0,2})(?:\[(?<index>[0-9]+)\])?(?<verb>.)").expect("it is a valid pattern")
+    Regex::new(r"%(?<flag>[-0]?)(?<width>[0-9]{0,2})(?:\[(?<index>[0-9]+)\])?(?<verb>.)")
+        .expect("it is a valid pattern")
 });
 
 pub fn call(name: &str, arguments: &[Value], at: Span) -> Option<Value> {
@@ -20,9 +21,11 @@ pub fn call(name: &str, arguments: &[Value], at: Span) -> Option<Value> {
     match name {
         "format" => format(layout, rest, at, &mut 0),
         "formatlist" if !rest.iter().any(|argument| matches!(argument, Value::Unknown(_))) => {
-            let lengths = rest.iter().filter(|own| matches!(own, Value::List(_))).map(|list| list.items().len());
+            let lengths =
+                rest.iter().filter(|own| matches!(own, Value::List(_))).map(|list| list.items().len());
             let rows = lengths.dedup().at_most_one().ok()?.unwrap_or(1);
-            let row = |row: usize| rest.iter().map(|own| own.items().get(row).unwrap_or(own).clone()).collect_vec();
+            let row =
+                |row: usize| rest.iter().map(|own| own.items().get(row).unwrap_or(own).clone()).collect_vec();
             let mut bytes = 0;
             (0..rows).map(|position| format(layout, &row(position), at, &mut bytes)).collect()
         }

@@ -56,9 +56,8 @@ impl Evaluator<'_, '_> {
 fn conversion(name: &str, arguments: &[Value], at: Span) -> Option<Value> {
     let [value] = arguments else { return None };
     match (name, value) {
-        ("sensitive" | "nonsensitive" | "tomap", _) | ("tostring" | "tonumber" | "tobool" | "tolist", Value::Null) => {
-            Some(value.clone())
-        }
+        ("sensitive" | "nonsensitive" | "tomap", _)
+        | ("tostring" | "tonumber" | "tobool" | "tolist", Value::Null) => Some(value.clone()),
         ("tolist", Value::List(items)) => Some(items.iter().cloned().collect()),
         ("tostring", Value::String(_) | Value::Number(_) | Value::Bool(_)) => Some(as_text(value, at).into()),
         ("tonumber", _) => values::number(as_number(value)?, at),

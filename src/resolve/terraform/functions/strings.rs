@@ -22,9 +22,16 @@ pub fn call(name: &str, arguments: &[Value], at: Span) -> Option<Value> {
             replace(text.text()?, "\n", &Text::glue(&format!("\n{:margin$}", "")))
         }
         ("replace", [old, new]) => replace(first, old.known()?, &as_text(new, at)),
-        ("regex", [text]) => Some(matches(first.known()?, text.text()?)?.into_iter().next().unwrap_or(Value::unknown(at, Why::Absent))),
+        ("regex", [text]) => Some(
+            matches(first.known()?, text.text()?)?
+                .into_iter()
+                .next()
+                .unwrap_or(Value::unknown(at, Why::Absent)),
+        ),
         ("regexall", [text]) => Some(matches(first.known()?, text.text()?)?.into_iter().collect()),
-        ("substr", [start, length]) => Some(first.slice(substring(first.known()?, start.integer()?, length.integer()?)?).into()),
+        ("substr", [start, length]) => {
+            Some(first.slice(substring(first.known()?, start.integer()?, length.integer()?)?).into())
+        }
         (_, []) => of_one(name, first, at),
         (_, [other]) => of_two(name, first, other.known()?),
         _ => None,
@@ -40,7 +47,9 @@ fn of_one(name: &str, text: &Text, at: Span) -> Option<Value> {
         "trimspace" => text.part(text.trim()),
         "chomp" => text.part(text.trim_end_matches(['\r', '\n'])),
         "abspath" | "pathexpand" => text.clone(),
-        "basename" => text.part(text.known()?.trim_end_matches('/').rsplit('/').next().filter(|name| *name != ".")?),
+        "basename" => {
+            text.part(text.known()?.trim_end_matches('/').rsplit('/').next().filter(|name| *name != ".")?)
+        }
         _ => return None,
     };
     Some(result.into())
@@ -76,7 +85,8 @@ fn split(separator: &str, text: &Text) -> Option<Value> {
 fn substring(text: &str, start: i64, length: i64) -> Option<Range<usize>> {
     let size = text.is_ascii().then_some(text.len() as i64)?;
     let start = usize::try_from(if start < 0 { size + start } else { start.min(size) }).ok()?;
-    let end = usize::try_from(length).map_or(text.len(), |length| start.saturating_add(length).min(text.len()));
+    let end =
+        usize::try_from(length).map_or(text.len(), |length| start.saturating_add(length).min(text.len()));
     Some(start..end)
 }
 
@@ -86,7 +96,10 @@ fn pattern(pattern: &str) -> Option<Regex> {
 
 fn replace(text: &Text, old: &str, new: &Text) -> Option<Value> {
     let most = limits::VALUE_BYTES / new.weight().max(1);
-    let replacements: Vec<(Range<usize>, Text)> = match old.strip_prefix('/').and_then(|old| old.strip_suffix('/')) {
+    let replacements: Vec<(Range<usize>, Text)> = match old
+        .strip_prefix('/')
+        .and_then(|old| old.strip_suffix('/'))
+    {
         Some(expression) => {
             let is_document = text.trim().contains('\n');
             let groups = new.matches('$').count();
@@ -99,7 +112,9 @@ fn replace(text: &Text, old: &str, new: &Text) -> Option<Value> {
             };
             pattern(expression)?.captures_iter(text).map(replacement).take(most + 1).collect()
         }
-        None => text.match_indices(old).map(|(at, _)| (at..at + old.len(), new.clone())).take(most + 1).collect(),
+        None => {
+            text.match_indices(old).map(|(at, _)| (at..at + old.len(), new.clone())).take(most + 1).collect()
+        }
     };
     (replacements.len() <= most).then(|| text.spliced(replacements).into())
 }
@@ -107,7 +122,8 @@ fn replace(text: &Text, old: &str, new: &Text) -> Option<Value> {
 /// Each match is its text, a list of its groups, or a map of its named groups.
 fn matches(expression: &str, text: &Text) -> Option<Vec<Value>> {
     let pattern = pattern(expression)?;
-    let part = |found: Option<regex::Match>| found.map_or(Value::Null, |found| text.slice(found.range()).into());
+    let part =
+        |found: Option<regex::Match>| found.map_or(Value::Null, |found| text.slice(found.range()).into());
     let names: Vec<&str> = pattern.capture_names().flatten().collect();
     let value = |found: Captures| match found.len() {
         1 => part(found.get(0)),
