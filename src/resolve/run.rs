@@ -44,6 +44,7 @@ pub fn follow(workspace: &Workspace, entry: FileId, evaluate: impl Fn(&mut Run))
     while let Some(forced) = queue.pop_front() {
         let mut run = Run::new(workspace, entry, forced);
         evaluate(&mut run);
+        super::transcript::follow_written_notes(&mut run);
         run.give_written_files();
         objects::follow(&mut run);
         steps += run.steps;
@@ -200,6 +201,16 @@ impl<'a> Run<'a> {
 }
 
 impl Document {
+    /// Whether it is a `kubeadm init`, or the configuration that one is given.
+    pub(super) fn is_init(&self) -> bool {
+        match &self.content {
+            Content::Command(words) => {
+                matches!(&words[..], [program, verb, ..] if program.program() == "kubeadm" && verb.text == "init")
+            }
+            _ => self.usage == Usage::InitConfig,
+        }
+    }
+
     pub(super) fn new(content: Content, file: FileId, usage: Usage) -> Self {
         let standing = Standing::Configured;
         Self {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::file::NOTE_EXTENSIONS;
+use super::run::Run;
 use super::shell::{self, Shell};
 use super::{Setup, has_extension, powershell, run, template};
 use crate::claims::Standing;
@@ -98,6 +99,24 @@ pub fn resolve(workspace: &Workspace, source: &Source) -> Setup {
     setup.documents.splice(0..0, documents);
     setup.is_evidence = is_evidence;
     setup
+}
+
+/// Follows the commands in the notes that a run writes, where it leaves `kubeadm init` to whoever logs in.
+pub fn follow_written_notes(run: &mut Run) {
+    if run.setup.documents.iter().any(Document::is_init) {
+        return;
+    }
+    let before = run.setup.documents.len();
+    for (path, note) in run.disk.final_files() {
+        if path.extension().is_some_and(|own| own == "txt") && shell::has_keyword(&note.text) {
+            let mut commands = Commands::default();
+            commands.add_bare(&note.text, &note.text);
+            Shell::new(run).run_inline(&commands.shell);
+        }
+    }
+    for document in &mut run.setup.documents[before..] {
+        document.assumption = Some("someone runs the commands in this note");
+    }
 }
 
 /// Whether a piece of other text is worth parsing, as it may be one of our documents or a part of one.

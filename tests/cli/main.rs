@@ -30,4 +30,5 @@ mod shell_oracle;
 mod spec_errors;
 mod specs;
 mod support;
+mod terraform;
 mod vagrant;

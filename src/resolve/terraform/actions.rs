@@ -14,7 +14,7 @@ use crate::resolve::run::Run;
 use crate::resolve::shell::{self, Shell};
 use crate::resolve::value::Value;
 use crate::resolve::{cloud_init, has_keyword};
-use crate::source::Text;
+use crate::source::{Span, Text};
 
 /// Text with the templates and scripts that it was made from.
 pub fn stream(run: &Run, text: &Text) -> Stream {
@@ -138,7 +138,7 @@ impl<'r, 'a> Actions<'r, 'a> {
 
     fn copy(&mut self, source: &Path, target: PathBuf) {
         let at = self.run.entry.id;
-        if self.run.spend(1, || crate::source::Span::new(at, 0..0)) && self.run.exists(source) {
+        if self.run.spend(1, || Span::new(at, 0..0)) && self.run.exists(source) {
             let file = self.run.read(&self.folder, &Text::glue(&source.to_string_lossy()));
             if !file.text.is_gap() {
                 self.run.write(target, file);

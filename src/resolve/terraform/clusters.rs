@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::evaluator::InstanceId;
 use super::resource::Resource;
-use crate::document::{Content, Document, Usage};
+use crate::document::{Content, Document};
 use crate::source::Sources;
 
 /// One `kubeadm init`.
@@ -20,16 +20,6 @@ pub struct Init {
 /// The instances of modules that belong to one cluster alone.
 pub type Share = Vec<InstanceId>;
 
-pub fn is_init(document: &Document) -> bool {
-    match &document.content {
-        Content::Command(words) => {
-            words.first().is_some_and(|program| program.program() == "kubeadm")
-                && words.get(1).is_some_and(|verb| verb.text == "init")
-        }
-        _ => document.usage == Usage::InitConfig,
-    }
-}
-
 impl Init {
     /// The one among the documents that a resource has led to.
     pub fn among(sources: &Sources, documents: &[Document], resource: &Resource) -> Option<Self> {
@@ -38,7 +28,7 @@ impl Init {
             Content::Yaml(yaml) => sources.text(yaml.span).to_string(),
             _ => String::new(),
         };
-        let text = documents.iter().filter(|document| is_init(document)).map(text).join(" ");
+        let text = documents.iter().filter(|document| document.is_init()).map(text).join(" ");
         let words = text.split(|c: char| !c.is_ascii_hexdigit() && !"./:".contains(c));
         let ranges = words.filter_map(|word| word.parse().ok()).collect();
         (!text.is_empty()).then(|| Self { within: resource.within.clone(), ranges })

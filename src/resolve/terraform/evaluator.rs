@@ -9,7 +9,7 @@ use super::roots::Root;
 use crate::limits;
 use crate::resolve::run::Run;
 use crate::resolve::value::Value;
-use crate::source::{Source, Span, Why};
+use crate::source::{FileId, Source, Span, Why};
 
 /// Expressions inside each other, through all the references between them.
 const DEEPEST: usize = 160;
@@ -84,7 +84,7 @@ pub struct Evaluator<'r, 'a> {
     /// The instances of each `module` block, by its caller and address.
     pub calls: HashMap<(InstanceId, String), Vec<InstanceId>>,
     /// What each variable file sets. `None` for one that does not parse.
-    pub variable_files: HashMap<crate::source::FileId, Option<Value>>,
+    pub variable_files: HashMap<FileId, Option<Value>>,
     values: HashMap<(InstanceId, String), Value>,
     /// The lists that are sets, by their address in memory. Holding them keeps that address theirs.
     sets: HashMap<*const Vec<Value>, Rc<Vec<Value>>>,

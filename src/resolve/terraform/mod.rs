@@ -26,6 +26,7 @@ use itertools::Itertools;
 use super::run::{self, Run};
 use super::shell::Shell;
 use super::{Entry, Setup, disk};
+use crate::document::Document;
 use crate::limits;
 use crate::source::{FileId, Span, Text};
 use crate::workspace::Workspace;
@@ -113,7 +114,7 @@ impl Application<'_> {
         machines::give(run, &resources.iter().map(member).collect_vec());
         let machine_documents = run.setup.documents.len();
         let inits = act(run, &resources);
-        if run.setup.documents.iter().any(clusters::is_init) {
+        if run.setup.documents.iter().any(Document::is_init) {
             run.setup.name = Some(std::iter::once(root.name()).chain(part).join("/"));
         } else if root.has_rivals {
             // Nothing tells which variant's machines go with the cluster that is set up elsewhere.

@@ -8,7 +8,7 @@ use super::config::{Block, Module};
 use super::evaluator::{Evaluator, InstanceId, ROOT, Repetition};
 use super::functions;
 use crate::resolve::value::Value;
-use crate::source::{Sources, Span, Text};
+use crate::source::{Sources, Span, Text, Why};
 
 /// One instance of a resource, of a data source, or of a module that is not in the repository.
 pub struct Resource {
@@ -84,7 +84,7 @@ impl Evaluator<'_, '_> {
         let instance = within.last().copied().unwrap_or(ROOT);
         let module = self.module(instance);
         if let Some(at) = module.fault {
-            self.run.setup.cut_short.get_or_insert((at, crate::source::Why::Unsupported));
+            self.run.setup.cut_short.get_or_insert((at, Why::Unsupported));
         }
         let is_made =
             |(_, block): &(usize, &Block)| ["resource", "data", "module"].contains(&block.kind.as_str());

@@ -9,7 +9,7 @@ use super::evaluator::{Evaluator, Scope};
 use super::expression::spelling;
 use super::values::as_text;
 use crate::resolve::value::Value;
-use crate::source::{Span, Text};
+use crate::source::{Span, Text, Why};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -142,7 +142,10 @@ impl Evaluator<'_, '_> {
                 Element::Interpolation(interpolation) => this.evaluate(scope, &interpolation.expr),
                 Element::Directive(directive) => this.directive(scope, directive, literals, at),
             });
-            text.push(&self.run.bounded(as_text(&value, at), || at));
+            // `"api.${var.zone}"` with an empty zone is a blank that the user is meant to fill in.
+            let is_blank = element.is_interpolation() && value.known() == Some("") && text.ends_with('.');
+            let part = if is_blank { Text::unknown(at, Why::Input) } else { as_text(&value, at) };
+            text.push(&self.run.bounded(part, || at));
         }
         text.into()
     }
