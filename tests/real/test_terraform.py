@@ -142,7 +142,9 @@ def host(expression: str) -> str:
     """An expression that spells another's value, exactly, as a host name."""
     encoded = f"base64encode(jsonencode({expression}))"
     letters = f'replace(replace(replace({encoded}, "=", ""), "+", "-p"), "/[/]/", "-s")'
-    return f'join(".", formatlist("h%sh", regexall(".{{1,40}}", lower(replace({letters}, "/([A-Z])/", "-$1")))))'
+    return (
+        f'join(".", formatlist("h%sh", regexall(".{{1,40}}", lower(replace({letters}, "/([A-Z])/", "-$1")))))'
+    )
 
 
 def judge(expressions: list[str], folder: Path) -> float:
@@ -152,7 +154,9 @@ def judge(expressions: list[str], folder: Path) -> float:
     write(theirs, outputs)
     environment = {"HOME": str(folder), "CHECKPOINT_DISABLE": "1"}
     for arguments in (["init"], ["apply", "-auto-approve"], ["output", "-json"]):
-        printed = tools.succeeded(tools.run([tools.tool("tofu", "tofu"), *arguments], cwd=theirs, env=environment))
+        printed = tools.succeeded(
+            tools.run([tools.tool("tofu", "tofu"), *arguments], cwd=theirs, env=environment)
+        )
     real = json.loads(printed)
 
     for n, each in enumerate(expressions):
@@ -161,7 +165,9 @@ def judge(expressions: list[str], folder: Path) -> float:
     report = json.loads(tools.run([tools.binary(), "lint", "--format", "json", "."], cwd=ours).stdout)
     facts = {cluster["name"]: cluster["facts"]["endpoint"] for cluster in report["clusters"]}
     known = [n for n in range(len(expressions)) if facts[f"e{n}"]["state"] == "known"]
-    assert [expressions[n] for n in known if facts[f"e{n}"]["values"] != [real[f"e{n}"]["value"] + ":6443"]] == []
+    assert [
+        expressions[n] for n in known if facts[f"e{n}"]["values"] != [real[f"e{n}"]["value"] + ":6443"]
+    ] == []
     print("unknown:", [each for n, each in enumerate(expressions) if n not in known])
     return len(known) / len(expressions)
 
