@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use kubeplumb::fuzzing::{fix, import, lint, sed, spec, with_library};
+use kubeplumb::fuzzing::{fix, import, inventory, lint, sed, spec, with_library};
 
 static TARGET: LazyLock<String> =
     LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("FUZZ_TARGET names a target"));
@@ -14,6 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match TARGET.as_str() {
     "make" => with_library(["Makefile", "lib.mk"], bytes),
     "vagrant" => with_library(["Vagrantfile", "settings.yaml"], bytes),
     "sed" => sed(bytes),
+    "inventory" => inventory(bytes),
     "pasted" => lint("output.txt", bytes),
     "resolv-conf" => lint("resolv.conf", bytes),
     "corefile" => lint("Corefile", bytes),

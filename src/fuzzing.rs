@@ -52,6 +52,13 @@ pub fn with_library([entry, library]: [&str; 2], bytes: &[u8]) {
     lint_files(&[(entry, first.as_bytes()), (library, second.as_bytes()), ("kubeadm.yaml", CONFIG)]);
 }
 
+/// Lints the bytes as an Ansible inventory, beside a playbook that uses its groups and variables.
+pub fn inventory(bytes: &[u8]) {
+    let playbook =
+        b"- hosts: all\n  tasks:\n  - shell: kubeadm init --pod-network-cidr {{ pods }} {{ groups }}\n";
+    lint_files(&[("hosts.ini", bytes), ("site.yml", playbook)]);
+}
+
 /// Edits a kubeadm config with the bytes as a basic and as an extended sed script.
 pub fn sed(bytes: &[u8]) {
     let script = String::from_utf8_lossy(bytes).replace('\'', "'\\''");

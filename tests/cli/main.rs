@@ -1,5 +1,6 @@
 //! Tests that run the binary as a user does.
 
+mod ansible;
 mod cases;
 mod compatibility;
 mod escaping;

@@ -23,6 +23,6 @@ fn broken_side_draws_its_finding_and_fixed_side_is_quiet(project: &Path) {
     if project.join("broken").is_dir() {
         let case = scratch.read("case.toml");
         let wanted = case.lines().find_map(|line| line.strip_prefix("draws = ")).unwrap().trim_matches('"');
-        assert_eq!(scratch.verdicts("broken").iter().unique().collect_vec(), [wanted]);
+        assert_eq!(scratch.verdicts("broken").iter().unique().join(", "), wanted);
     }
 }

@@ -12,8 +12,9 @@ use crate::read::FileKind;
 pub const LARGE_CLUSTER: usize = 60;
 
 pub fn group(units: Vec<Unit<'_>>) -> Vec<Cluster<'_>> {
-    let (mut defining, others): (Vec<_>, Vec<_>) =
-        units.into_iter().partition(|unit| unit.is_spec() || unit.definition().is_some());
+    let (mut defining, others): (Vec<_>, Vec<_>) = units
+        .into_iter()
+        .partition(|unit| unit.is_spec() || unit.definition().is_some() || unit.is_named_without_config());
     defining.sort_by_key(|unit| (!unit.is_spec(), unit.maker().is_some(), unit.setup.name.is_none()));
     let mut index = Index::default();
     defining.into_iter().for_each(|unit| index.add_definition(unit));
@@ -65,7 +66,7 @@ impl<'a> Index<'a> {
         if known.is_none() {
             self.clusters.push(Cluster::default());
             keys.into_iter().for_each(|key| self.neighbours.entry(key).or_default().push(index));
-            if config.is_none() {
+            if unit.is_spec() {
                 self.specs.entry(unit.folder.clone()).or_default().push(index);
             }
         }

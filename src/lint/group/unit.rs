@@ -71,6 +71,11 @@ impl<'a> Unit<'a> {
         self.readings.iter().any(|reading| reading.is_spec())
     }
 
+    /// Whether its tool makes it a cluster, though the configuration of its `kubeadm init` is unknown.
+    pub fn is_named_without_config(&self) -> bool {
+        self.setup.name.is_some() && self.setup.missing_config.is_some()
+    }
+
     /// Whether the user handed it over for this run, so that it goes with every cluster.
     pub fn is_stream(&self) -> bool {
         self.setup.entry.is_stream()

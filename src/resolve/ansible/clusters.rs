@@ -3,33 +3,25 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use itertools::Itertools;
 
 use super::files::Files;
-use super::hosts::Hosts;
 use super::inventory::Inventory;
 use super::play::Player;
-use super::variables::{Site, any_text};
+use super::targets::Target;
+use super::variables::Site;
 use super::{nodes, playbooks};
 use crate::document::{Content, Document};
 use crate::resolve::Setup;
 use crate::resolve::run::{self, Run};
 use crate::resolve::shell::Shell;
-use crate::source::{FileId, Span, Text};
+use crate::source::{FileId, Span};
 use crate::workspace::File;
 
 const ADDITION: &str = "the playbook that applies this is run on this cluster too";
+const GUESSED_TEMPLATE: &str = "the hosts' facts choose this template";
 const CNIS: [&str; 3] = ["flannel", "calico", "cilium"];
-
-/// What playbooks are run against.
-struct Target {
-    name: Option<String>,
-    hosts: Rc<Hosts>,
-    /// For want of an inventory, the groups whose variables may count.
-    possible_groups: Option<Vec<String>>,
-}
 
 /// What a playbook does when it is run by itself.
 struct Trial<'t> {
@@ -72,81 +64,12 @@ impl Project<'_> {
         });
         let found = { clusters }.find(|clusters| !clusters.is_empty());
         let mut setups =
-            found.or_else(|| self.additions(choices.iter().flatten().next()?)).unwrap_or_default();
+            found.or_else(|| Some(self.additions(choices.iter().flatten().next()?))).unwrap_or_default();
         used.extend(self.inventories.iter().flat_map(|own| &own.hosts.files));
         if let Some((_, first)) = setups.first_mut() {
             first.used.extend(used);
         }
         setups
-    }
-
-    fn targets(&self, inventories: &[&Inventory]) -> Vec<Target> {
-        let has_nodes = |own: &Inventory| {
-            own.hosts.all().into_iter().any(|host| nodes::is_named_as_node(&own.hosts, host))
-        };
-        let any_has_nodes = inventories.iter().any(|own| has_nodes(own));
-        let target = |own: &&Inventory| Target {
-            name: Some(own.name(&self.base)),
-            hosts: Rc::new(own.hosts.clone()),
-            possible_groups: None,
-        };
-        inventories.iter().filter(|own| !any_has_nodes || has_nodes(own)).map(target).collect()
-    }
-
-    /// The `group_vars` of inventories that are dynamic, or are kept out of the repository.
-    fn targets_without_hosts(&self) -> Vec<Target> {
-        let own = self.playbooks.first().map_or(self.base.as_path(), |file| file.folder());
-        let top =
-            own.parent().filter(|above| above.starts_with(self.files.workspace.root_of(own))).unwrap_or(own);
-        let holder = |file: &File| {
-            Some(file.absolute.ancestors().find(|above| above.ends_with("group_vars"))?.parent()?.to_owned())
-        };
-        let all = self.files.workspace.below(top).filter_map(holder).dedup().collect_vec();
-        let is_near =
-            |folder: &&PathBuf| folder.starts_with(own) || !all.iter().any(|other| other.starts_with(own));
-        let mut folders =
-            all.iter().filter(is_near).map(PathBuf::as_path).filter(|folder| *folder != own).collect_vec();
-        if folders.is_empty() {
-            folders.push(own);
-        }
-        let has_several = folders.len() > 1;
-        let targets = |folder: &Path| {
-            let name =
-                folder.file_name().filter(|_| has_several).map(|name| name.to_string_lossy().into_owned());
-            let target = |(group, groups): (Option<String>, Vec<String>)| Target {
-                name: group.or(name.clone()),
-                hosts: Rc::new(Hosts::new(Some(folder.to_owned()))),
-                possible_groups: Some(groups),
-            };
-            self.sets_of_groups(folder).into_iter().map(target).collect_vec()
-        };
-        folders.into_iter().flat_map(targets).collect()
-    }
-
-    /// Groups that each set the same range are clusters. A host is in one of them, and may be in any other group.
-    fn sets_of_groups(&self, folder: &Path) -> Vec<(Option<String>, Vec<String>)> {
-        let layers = self.files.variables_by_name(&folder.join("group_vars"));
-        let groups = layers.keys().filter(|group| *group != "all").cloned().collect_vec();
-        let is_range = |text: &Text| text.parse::<ipnet::IpNet>().is_ok();
-        let ranges = |group: &String| {
-            layers[group]
-                .iter()
-                .filter(|(_, value)| any_text(value, &is_range))
-                .map(|(name, _)| name)
-                .collect_vec()
-        };
-        let counts = groups.iter().flat_map(ranges).counts();
-        let (rivals, shared): (Vec<_>, Vec<_>) = groups.iter().cloned().partition(|group| {
-            crate::resolve::machines::role_of(group).is_none()
-                && ranges(group).iter().any(|name| counts[name] > 1)
-        });
-        if rivals.is_empty() {
-            return vec![(None, shared)];
-        }
-        rivals
-            .into_iter()
-            .map(|rival| (Some(rival.clone()), [shared.clone(), vec![rival]].concat()))
-            .collect()
     }
 
     fn player<'r, 'a>(&self, run: &'r mut Run<'a>, target: &Target) -> Player<'r, 'a, '_> {
@@ -224,29 +147,35 @@ impl Project<'_> {
             nodes::give(player.run, &player.site);
             earlier.iter().chain([&builder]).for_each(|trial| player.playbook(trial.playbook.id));
             later.iter().for_each(|trial| add(&mut player, trial.playbook, is_one_of_several));
-            finish(player.run, player.init.is_some());
+            player.finish();
         })
     }
 
     /// Playbooks that only add to a cluster, which other files may define.
-    fn additions(&self, target: &Target) -> Option<Vec<(FileId, Setup)>> {
+    fn additions(&self, target: &Target) -> Vec<(FileId, Setup)> {
         let follow = |playbook: &&File| {
             let setup = run::follow(self.files.workspace, playbook.id, |run| {
-                self.player(run, target).playbook(playbook.id);
-                finish(run, false);
+                let mut player = self.player(run, target);
+                player.playbook(playbook.id);
+                player.finish();
             });
             (playbook.id, setup)
         };
-        Some(self.playbooks.iter().map(follow).collect())
+        self.playbooks.iter().map(follow).collect()
     }
 }
 
-/// A script that was written may be run in a way that we do not see, but not to build a second cluster.
-pub(super) fn finish(run: &mut Run, has_init: bool) {
-    let known = run.setup.documents.len();
-    Shell::new(run).run_written_scripts();
-    if has_init && run.setup.documents[known..].iter().any(super::modules::is_init) {
-        run.setup.documents.truncate(known);
+impl Player<'_, '_, '_> {
+    pub(super) fn finish(self) {
+        // A script that was written may be run in a way that we do not see, but not to build a second cluster.
+        let known = self.run.setup.documents.len();
+        Shell::new(self.run).run_written_scripts();
+        let documents = &mut self.run.setup.documents;
+        if self.init.is_some() && documents[known..].iter().any(super::modules::is_init) {
+            documents.truncate(known);
+        }
+        let guessed = documents.iter_mut().filter(|document| self.guessed.contains(&document.file));
+        guessed.for_each(|document| document.assumption = Some(GUESSED_TEMPLATE));
     }
 }
 

@@ -1,7 +1,5 @@
 //! Lists of tasks: blocks, includes, conditions and loops.
 
-use std::rc::Rc;
-
 use itertools::Itertools;
 
 use super::files::{Layer, layer_of};
@@ -13,10 +11,7 @@ use crate::document::Doubt;
 use crate::resolve::branch::Branch;
 use crate::resolve::jinja;
 use crate::resolve::value::Value;
-use crate::source::{FileId, Span, Text, Why};
-
-/// The rest of a longer loop is one round with an unknown item.
-const MOST_ROUNDS: usize = 128;
+use crate::source::{FileId, Text, Why};
 
 /// One call of a module, for one host and one item.
 pub(super) struct Step<'s> {
@@ -45,6 +40,8 @@ impl Player<'_, '_, '_> {
         if !self.run.spend(1, || first_key.place()) || tags.iter().any(|tag| tag.known() == Some("never")) {
             return;
         }
+        let result = task.get("register").and_then(Value::text);
+        result.into_iter().for_each(|name| self.register(name, turns));
         let call = Call::of(task).filter(Call::may_matter);
         if call.is_some() || task.get("block").is_some() {
             let mut context = outer.clone();
@@ -59,11 +56,12 @@ impl Player<'_, '_, '_> {
                 None => self.block(task, &context, turns),
             }
         }
-        if let Some(name) = task.get("register").and_then(Value::text) {
-            self.site.facts.pass_over(name, &self.play.passed_over);
-            turns.iter().for_each(|turn| {
-                self.site.facts.set(turn.host, name, Value::unknown(name.place(), Why::Fact))
-            });
+    }
+
+    fn register(&mut self, name: &Text, turns: &[Turn]) {
+        self.site.facts.pass_over(name, &self.play.passed_over);
+        for turn in turns {
+            self.site.facts.set(turn.host, name, Value::unknown(name.place(), Why::Fact));
         }
     }
 
@@ -104,6 +102,9 @@ impl Player<'_, '_, '_> {
                 match call.module {
                     Module::SetFact => self.set_facts(&step, &learners.collect_vec()),
                     Module::IncludeVars => self.include_variables(&step, &learners.collect_vec()),
+                    Module::Uri => {
+                        _ = task.get("register").and_then(|name| self.register_response(&step, name.known()?))
+                    }
                     _ => self.act_in_doubt(task, &step),
                 }
             }
@@ -205,8 +206,7 @@ impl Player<'_, '_, '_> {
             };
             let test = expression.place();
             let mut variables = self.site.variables(context, turn.host);
-            let forced = || self.run.forced_arm(&Branch::either(test)).map(|arm| arm == 0);
-            let forced = forced();
+            let forced = self.run.forced_arm(&Branch::either(test)).map(|arm| arm == 0);
             match jinja::condition(self.run, &mut variables, expression).or(forced) {
                 Some(holds) => holds.then_some(())?,
                 None => {
@@ -216,84 +216,6 @@ impl Player<'_, '_, '_> {
             }
         }
         Some(turn)
-    }
-
-    /// The variables of each round of a task's loop. A task without one has a single round.
-    fn items(&mut self, task: &Value, context: &Context, host: HostId) -> Vec<Option<Layer>> {
-        let is_loop = |(key, _): &&(Text, Value)| key.as_str() == "loop" || key.starts_with("with_");
-        let Some((kind, written)) = task.entries().iter().find(is_loop) else { return vec![None] };
-        let at = kind.place();
-        let filled = self.fill(context, host, written);
-        let mut items = self.rounds(kind, &filled, context).unwrap_or_else(|| {
-            vec![filled.first_unknown().unwrap_or_else(|| Value::unknown(at, Why::Unsupported))]
-        });
-        if items.len() > MOST_ROUNDS {
-            items.truncate(MOST_ROUNDS);
-            items.push(Value::unknown(at, Why::Limit("a loop's rounds")));
-        }
-        if !self.run.spend(items.len(), || at) {
-            return Vec::new();
-        }
-        let control = |key: &str| task.get("loop_control").and_then(|control| control.get(key)?.known());
-        let round = |(index, item): (usize, Value)| {
-            let index = control("index_var").map(|name| (name.to_owned(), Value::number(index as i64, at)));
-            let item = (control("loop_var").unwrap_or("item").to_owned(), item);
-            Some(Rc::new([item].into_iter().chain(index).collect()))
-        };
-        items.into_iter().enumerate().map(round).collect()
-    }
-
-    /// `None` if they are unknown.
-    fn rounds(&self, kind: &Text, list: &Value, context: &Context) -> Option<Vec<Value>> {
-        let items = Some(task::one_or_many(list)).filter(|_| !matches!(list, Value::Unknown(_)))?;
-        let at = kind.place();
-        Some(match kind.as_str() {
-            "loop" | "with_list" => items.to_vec(),
-            "with_items" | "with_flattened" => items.iter().flat_map(task::one_or_many).cloned().collect(),
-            "with_dict" => {
-                let pair = |(key, value): &(Text, Value)| {
-                    Value::map([
-                        (Text::glue("key"), key.clone().into()),
-                        (Text::glue("value"), value.clone()),
-                    ])
-                };
-                items.iter().flat_map(Value::entries).map(pair).collect()
-            }
-            "with_indexed_items" => {
-                let pair = |(index, item): (i64, &Value)| {
-                    [Value::number(index, at), item.clone()].into_iter().collect()
-                };
-                (0..).zip(items).map(pair).collect()
-            }
-            "with_fileglob" => {
-                items.iter().filter_map(Value::text).flat_map(|glob| self.glob(glob, context)).collect()
-            }
-            _ => return None,
-        })
-    }
-
-    fn glob(&self, pattern: &Text, context: &Context) -> Vec<Value> {
-        let (folder, name) = pattern.rsplit_once('/').unwrap_or((".", pattern));
-        let (start, end) = name.split_once('*').unwrap_or((name, ""));
-        let files = context.locate(self.run, "files", folder).map(|folder| self.run.list(&folder, false));
-        let matches = |name: &str| name.starts_with(start) && name.ends_with(end);
-        let found = files
-            .into_iter()
-            .flatten()
-            .filter(|path| path.file_name().is_some_and(|name| matches(&name.to_string_lossy())));
-        found.map(|path| pattern.derive(&path.to_string_lossy()).into()).collect()
-    }
-
-    /// What is known of a variable that a task may or may not have changed.
-    pub(super) fn either(&mut self, test: Span, new: Value, old: Option<Value>) -> Value {
-        match (&new, &old) {
-            (_, None) => new,
-            (_, Some(old)) if *old == new => new,
-            (Value::String(new), Some(Value::String(old))) => {
-                self.run.merge(&Branch::either(test), new, old).into()
-            }
-            _ => Value::unknown(test, Why::Fact),
-        }
     }
 }
 

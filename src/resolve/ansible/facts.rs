@@ -7,10 +7,14 @@ use super::files::Layer;
 use super::hosts::HostId;
 use super::play::Player;
 use super::task::{self, FREE_FORM};
+use crate::resolve::branch::Branch;
 use crate::resolve::jinja::Scope;
+use crate::resolve::stock;
 use crate::resolve::value::Value;
-use crate::source::{Text, Why};
+use crate::source::{Span, Text, Why};
+use itertools::Itertools;
 
+const RESPONSE_KEYS: [&str; 4] = ["status", "changed", "failed", "skipped"];
 const HOST_KEYS: [&str; 3] = ["name", "host", "hostname"];
 const GROUP_KEYS: [&str; 3] = ["groups", "group", "groupname"];
 
@@ -23,10 +27,32 @@ impl Player<'_, '_, '_> {
         }
     }
 
+    /// What `uri` registers. Upstream's manifests are known.
+    pub(super) fn register_response(&mut self, step: &Step, name: &str) -> Option<()> {
+        let content = stock::download(task::text(&step.arguments, &["url"])?).text;
+        let content = Some(content).filter(Text::is_stock)?;
+        let others = RESPONSE_KEYS.map(|key| (Text::glue(key), Value::unknown(step.call.at, Why::Fact)));
+        let response = Value::map(others.into_iter().chain([(Text::glue("content"), content.into())]));
+        self.site.facts.set(step.turn.host, name, response);
+        Some(())
+    }
+
     fn guarded(&mut self, step: &Step, name: &str, value: Value) -> Value {
         let Some(test) = step.turn.guard else { return value };
         let old = self.site.variables(step.context, step.turn.host).variable(self.run, name, test);
         self.either(test, value, old)
+    }
+
+    /// What is known of a variable that a task may or may not have changed.
+    fn either(&mut self, test: Span, new: Value, old: Option<Value>) -> Value {
+        match (&new, &old) {
+            (_, None) => new,
+            (_, Some(old)) if *old == new => new,
+            (Value::String(new), Some(Value::String(old))) => {
+                self.run.merge(&Branch::either(test), new, old).into()
+            }
+            _ => Value::unknown(test, Why::Fact),
+        }
     }
 
     pub(super) fn include_variables(&mut self, step: &Step, learners: &[HostId]) {
@@ -37,7 +63,7 @@ impl Player<'_, '_, '_> {
         };
         if let Some(name) = task::text(&step.arguments, &["name"]) {
             let entries = layer.iter().map(|(key, value)| (Text::glue(key), value.clone()));
-            let entries = itertools::Itertools::sorted_by_key(entries, |(key, _)| key.to_string());
+            let entries = entries.sorted_by_key(|(key, _)| key.to_string());
             layer = Rc::new([(name.to_string(), Value::map(entries))].into());
         }
         for (name, value) in layer.iter() {

@@ -119,13 +119,9 @@ fn has_marks(files: &Files, file: &File) -> bool {
         |key: &str| source.text.lines().any(|line| line.starts_with(' ') && line.trim().starts_with(key));
     let has_header = source.text.lines().any(|line| line.starts_with('['));
     let is_placed = file.name().contains("hosts") || file.path.to_string_lossy().contains("inventor");
-    let is_object = source.text.contains("apiVersion:");
-    !is_object
-        && (is_placed
-            || has_header
-            || ((has_key("hosts:") || has_key("children:")) && source.text.contains("ansible_"))
-            || source.text.contains("\nall:")
-            || source.text.starts_with("all:"))
+    let has_yaml_groups = source.text.lines().any(|line| line.starts_with("all:"))
+        || ((has_key("hosts:") || has_key("children:")) && source.text.contains("ansible_"));
+    (is_placed || has_header || has_yaml_groups) && !source.text.contains("apiVersion:")
 }
 
 /// Adds a file's hosts, unless it is no inventory.

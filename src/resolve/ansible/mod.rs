@@ -1,6 +1,5 @@
 //! Ansible: follows playbooks for a few hosts of each inventory, without running anything.
 
-mod cluster;
 mod clusters;
 mod control;
 mod edit;
@@ -8,13 +7,16 @@ mod facts;
 mod files;
 mod hosts;
 mod inventory;
+mod kubernetes;
 pub mod kubespray;
+mod loops;
 mod modules;
 mod nodes;
 mod pattern;
 mod play;
 mod playbooks;
 mod role;
+mod targets;
 mod task;
 mod variables;
 
@@ -87,8 +89,7 @@ pub fn provision(
     site.extra = files::layer_of(&Value::map(extra_vars));
     let mut player = Player::new(run, site);
     player.playbook(playbook.id);
-    let has_init = player.init.is_some();
-    clusters::finish(run, has_init);
+    player.finish();
 }
 
 /// A group named `NAME:children` lists groups, and one named `NAME:vars` lists `key=value`.

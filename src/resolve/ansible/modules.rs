@@ -13,8 +13,9 @@ use crate::resolve::disk::{self, Stream};
 use crate::resolve::shell::{self, Shell};
 use crate::resolve::value::Value;
 use crate::resolve::{has_extension, jinja, stock};
-use crate::source::{Text, Why};
+use crate::source::{GAP, Text, Why};
 use crate::syntax::yaml;
+use crate::workspace::File;
 
 /// A command without these, or one of the shell's keywords, changes nothing that we read.
 const COMMAND_MARKS: [&str; 9] = ["{{", ".yaml", ".yml", ".json", ".sh", ".conf", "sed ", "helm", "./"];
@@ -102,6 +103,7 @@ impl Player<'_, '_, '_> {
                 .then(|| self.put(step, path, text.into()));
         }
         let source = task::text(&step.arguments, &["src"])?;
+        let source = &self.newest_template(step, source).unwrap_or_else(|| source.clone());
         let is_template = step.call.module == Module::Template;
         if !is_template && self.copy_folder(step, source, target).is_some() {
             return Some(());
@@ -125,6 +127,18 @@ impl Player<'_, '_, '_> {
         file.is_changed = is_read && !file.text.is_gap();
         self.put(step, path, file);
         Some(())
+    }
+
+    /// Where a fact chooses between templates, as between those for each API version, the last by name is taken.
+    fn newest_template(&mut self, step: &Step, source: &Text) -> Option<Text> {
+        let is_by_fact = source.gaps().all(|(_, why)| matches!(why, Why::Fact | Why::Branch));
+        let (folder, name) = source.rsplit_once('/').unwrap_or((".", source));
+        let (start, end) = name.split_once(GAP).filter(|(start, _)| is_by_fact && !start.is_empty())?;
+        let folder = step.context.locate(self.run, "templates", folder)?;
+        let fits = |file: &&File| file.name().starts_with(start) && file.name().ends_with(end);
+        let file = self.run.workspace.below(&folder).filter(fits).last()?;
+        self.guessed.insert(file.id);
+        Some(Text::computed(&file.absolute.to_string_lossy(), source.place()))
     }
 
     fn copy_folder(&mut self, step: &Step, source: &Text, target: &Text) -> Option<()> {
@@ -161,7 +175,7 @@ impl Player<'_, '_, '_> {
 
     /// Where an undecided task writes over another's file, the host has either.
     fn put(&mut self, step: &Step, path: PathBuf, file: Stream) {
-        let is_rewritten = !self.written.insert((step.turn.host, path.clone()));
+        let is_rewritten = !file.text.is_gap() && !self.written.insert((step.turn.host, path.clone()));
         let before = step.turn.guard.filter(|_| is_rewritten).map(|test| (test, self.run.disk.clone()));
         self.run.write(path, file);
         if let Some((test, before)) = before {

@@ -34,6 +34,8 @@ pub struct Player<'r, 'a, 'f> {
     /// Each role that was run, and those that are not to be run again.
     pub roles: HashSet<PathBuf>,
     pub finished_roles: HashSet<PathBuf>,
+    /// The templates that were chosen in place of a fact.
+    pub(super) guessed: HashSet<FileId>,
     pub(super) play: Play,
     /// The files and roles that are being followed, one inside the other.
     pub(super) open_files: Vec<FileId>,
@@ -77,6 +79,7 @@ impl<'r, 'a, 'f> Player<'r, 'a, 'f> {
             calls: HashSet::new(),
             roles: HashSet::new(),
             finished_roles: HashSet::new(),
+            guessed: HashSet::new(),
             play: Play::default(),
             open_files: Vec::new(),
             disks: HashMap::new(),

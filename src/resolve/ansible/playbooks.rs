@@ -6,8 +6,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::files::Files;
-use super::task::{Call, FREE_FORM};
+use super::task::{Call, FREE_FORM, Module};
 use crate::resolve::shell::has_keyword;
+use crate::resolve::value::Value;
 use crate::source::FileId;
 use crate::workspace::File;
 
@@ -87,9 +88,9 @@ pub fn find<'w>(files: &Files<'w>, taken: &HashSet<FileId>) -> Vec<&'w File> {
     };
     let imported: HashSet<FileId> =
         playbooks.iter().filter(|file| !is_upkeep(file)).flat_map(imports).collect();
-    let is_play = |entry: &crate::resolve::value::Value| {
+    let is_play = |entry: &Value| {
         entry.get("hosts").is_some()
-            || Call::of(entry).is_some_and(|call| call.module == super::task::Module::ImportPlaybook)
+            || Call::of(entry).is_some_and(|call| call.module == Module::ImportPlaybook)
     };
     playbooks.retain(|file| !imported.contains(&file.id) && files.value(file.id).items().iter().any(is_play));
     playbooks.sort_by_cached_key(|file| {

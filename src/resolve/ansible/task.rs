@@ -27,6 +27,7 @@ pub enum Module {
     Template,
     Copy,
     GetUrl,
+    Uri,
     #[strum(serialize = "shell", serialize = "raw")]
     Shell,
     Command,

@@ -62,6 +62,11 @@ impl Evaluator<'_, '_> {
             "to_yaml" | "to_nice_yaml" => {
                 Some(yaml::write(self.run.sources, &input.to_node(self.run.sources, at)).into())
             }
+            "from_yaml_all" => input.text().and_then(|text| {
+                let documents =
+                    Some(yaml::Yaml::parse(self.run.sources, text, false)).filter(yaml::Yaml::is_whole)?;
+                Some(documents.roots().map(|root| Value::of_node(self.run.sources, root)).collect())
+            }),
             "from_yaml" | "from_json" => match &input {
                 Value::String(text) => yaml::first_root(self.run.sources, text)
                     .map(|root| Value::of_node(self.run.sources, &root)),

@@ -95,6 +95,9 @@ pub fn filter(input: &Value, name: &str, arguments: &Arguments) -> Option<Value>
         "bool" => Value::Bool(["true", "yes", "on", "1"].contains(&text.known()?.to_lowercase().as_str())),
         "int" => Value::Number(changed(input.integer()?.to_string())),
         "basename" => text.part(text.known()?.rsplit('/').next()?).into(),
+        "realpath" | "normpath" if text.starts_with('/') => {
+            changed(crate::source::normalised(text.known()?.as_ref()).to_string_lossy().into_owned()).into()
+        }
         "dirname" => text.slice(0..text.known()?.rfind('/').filter(|at| *at > 0)?).into(),
         "format" => formatted(text, &arguments.positional)?,
         "split" => match first {
