@@ -13,6 +13,9 @@ use crate::resolve::jinja;
 use crate::resolve::value::Value;
 use crate::source::{FileId, Text, Why};
 
+/// The arguments of an include, and its round of a loop.
+type Inclusion = (Value, Option<Layer>);
+
 /// One call of a module, for one host and one item.
 pub(super) struct Step<'s> {
     pub call: &'s Call,
@@ -127,7 +130,7 @@ impl Player<'_, '_, '_> {
 
     /// Hosts that include the same thing go through it together, as a task may read what another host has learnt.
     fn include(&mut self, task: &Value, call: &Call, context: &Context, turns: &[Turn]) {
-        let mut batches: Vec<((Value, Option<Layer>), Vec<Turn>)> = Vec::new();
+        let mut batches: Vec<(Inclusion, Vec<Turn>)> = Vec::new();
         for turn in turns {
             for item in self.items(task, context, turn.host) {
                 let context = with_item(context, item.clone());
