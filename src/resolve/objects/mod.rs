@@ -25,7 +25,7 @@ const GROUP_ENDINGS: [&str; 4] =
     ["argoproj.io/", "toolkit.fluxcd.io/", "kind.x-k8s.io/", "cluster.x-k8s.io/"];
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum Sort {
     Application,
     ApplicationSet,
     HelmRelease,
@@ -34,7 +34,7 @@ enum Kind {
     ApiCluster,
 }
 
-impl Kind {
+impl Sort {
     fn of(root: &Node) -> Option<Self> {
         Some(match (root.at("apiVersion").outline()?.split('/').next()?, root.at("kind").text()?) {
             ("argoproj.io", "Application") => Self::Application,
@@ -80,27 +80,27 @@ pub fn follow(run: &mut Run) {
             continue;
         }
         run.conditions = document.conditions.iter().skip(run.forced.len()).copied().collect();
-        for (kind, object) in objects {
+        for (sort, object) in objects {
             if !run.spend(10, || Span::new(object.file, 0..0)) {
                 return;
             }
-            match kind {
-                Kind::Application => argo::application(run, &object, object.root.at("spec")),
-                Kind::ApplicationSet => argo::application(run, &object, object.root.at("spec.template.spec")),
-                Kind::HelmRelease => _ = flux::release(run, &object),
-                Kind::Kustomization => _ = flux::kustomization(run, &object, &mut built),
-                Kind::KindCluster => _ = kind::cluster(run, &object),
-                Kind::ApiCluster => _ = cluster_api::cluster(run, &object),
+            match sort {
+                Sort::Application => argo::application(run, &object, object.root.at("spec")),
+                Sort::ApplicationSet => argo::application(run, &object, object.root.at("spec.template.spec")),
+                Sort::HelmRelease => _ = flux::release(run, &object),
+                Sort::Kustomization => _ = flux::kustomization(run, &object, &mut built),
+                Sort::KindCluster => _ = kind::cluster(run, &object),
+                Sort::ApiCluster => _ = cluster_api::cluster(run, &object),
             }
         }
     }
 }
 
-fn objects_in(document: &Document) -> Vec<(Kind, Object)> {
+fn objects_in(document: &Document) -> Vec<(Sort, Object)> {
     let Content::Yaml(yaml) = &document.content else { return Vec::new() };
     let object =
         |root: &Node| Object { root: root.clone(), file: document.file, has_branches: yaml.has_branches };
-    yaml.roots().filter_map(|root| Some((Kind::of(root)?, object(root)))).collect()
+    yaml.roots().filter_map(|root| Some((Sort::of(root)?, object(root)))).collect()
 }
 
 /// Where a path leads that starts at the root of the object's repository, which need not be the linted folder.
