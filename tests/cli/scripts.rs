@@ -72,3 +72,19 @@ fn a_yq_expression_that_is_not_modelled_gives_an_unknown() {
     let project = edited_by("yq -i '.networking.podSubnet |= sub(\"96\", \"40\")' k.yaml");
     assert_eq!(pods(&project)["state"], "unknown");
 }
+
+#[test]
+fn an_empty_variable_that_an_option_fills_is_unknown() {
+    let script = "API=\nwhile getopts a: flag; do case $flag in a) API=$OPTARG;; esac; done\n\
+        kubeadm join $API:6443 --token \"$1\"\n";
+    assert_eq!(Scratch::with(&[("join.sh", script)]).verdicts("."), [""; 0]);
+}
+
+#[test]
+fn a_file_written_over_ssh_leaves_its_namesake_here() {
+    let config = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nnetworking: {podSubnet: 10.32.0.0/16}\n";
+    let script = "sed s/10.32/10.96/ k.yaml | ssh one 'cat > k.yaml'\n\
+        cat k.yaml | ssh two 'cat > k.yaml'\nssh two kubeadm init --config k.yaml\n";
+    let project = Scratch::with(&[("k.yaml", config), ("up.sh", script)]);
+    assert_eq!(pods(&project)["value"], "10.32.0.0/16");
+}

@@ -44,6 +44,8 @@ const REMOTES: [&str; 11] = [
     "gcloud",
 ];
 
+const REMOTE_HOME: &str = "/home/remote";
+
 impl Shell<'_, '_> {
     /// Tells whether this is such a program.
     pub(super) fn launch(&mut self, words: &[Text], at: Span) -> bool {
@@ -104,7 +106,12 @@ impl Shell<'_, '_> {
     fn run_remote(&mut self, words: &[Text], at: Span) {
         // Options from a variable that is unknown may have hidden the host.
         match words.iter().position(|word| !word.is_gap() && !word.contains('@') || word.contains(' ')) {
-            Some(start) => self.child(&Text::join(&words[start..], " "), None, &[], false),
+            Some(start) => {
+                // What it writes there must not replace this host's file of the same name.
+                let folder = std::mem::replace(&mut self.state.folder, REMOTE_HOME.into());
+                self.child(&Text::join(&words[start..], " "), None, &[], false);
+                self.state.folder = folder;
+            }
             None if self.state.input.is_some() => self.run_input(),
             None => self.unknown_program(&[], at),
         }

@@ -26,6 +26,9 @@ const QUIET: [&str; 8] = ["mkdir", "chmod", "chown", "sleep", "systemctl", "modp
 /// They are run to ask a question, so neither answer is more likely.
 const QUESTIONS: [&str; 9] = ["grep", "egrep", "which", "type", "hash", "pgrep", "ping", "dpkg", "rpm"];
 
+/// kubeadm's commands that take a configuration and make no cluster.
+const SIDE_JOBS: [&str; 2] = ["images", "kubeconfig"];
+
 impl Shell<'_, '_> {
     /// Runs a command that is no function.
     pub(super) fn execute(&mut self, words: &[Text], at: Span) -> Flow {
@@ -92,8 +95,8 @@ impl Shell<'_, '_> {
         }
     }
 
-    /// A configuration that is written only to choose images, and has no networks, is of no cluster.
-    fn list_images(&mut self, words: &[Word], at: Span) {
+    /// A configuration that is written only for such a job, and has no networks, is of no cluster.
+    fn side_job(&mut self, words: &[Word], at: Span) {
         for path in Flags::parse(words, at, &[]).all(&["config"]) {
             let config = self.run.read(&self.state.folder, &self.run.sources.text(path.span));
             if config.files.is_empty() && !config.text.contains("networking") {
@@ -107,7 +110,7 @@ impl Shell<'_, '_> {
             (self.run.words(arguments), self.take_input(), self.state.folder.clone());
         let mut output = None;
         match name {
-            "kubeadm" if words.iter().any(|word| word.text == "images") => self.list_images(&words, at),
+            "kubeadm" if words.iter().any(|word| SIDE_JOBS.contains(&word.text.as_str())) => self.side_job(&words, at),
             "kubeadm" if words.iter().any(|word| word.text == "phase" || word.text == "config") => {}
             "kubeadm" => {
                 let usage = words.iter().find_map(|word| match word.text.as_str() {
