@@ -56,7 +56,8 @@ impl Project<'_> {
         let (examples, real): (Vec<&Inventory>, Vec<_>) =
             self.inventories.iter().partition(|own| own.is_example(&self.base));
         let choices = [self.targets(&real), self.targets(&examples), self.targets_without_hosts()];
-        let clusters = choices.iter().map(|targets| {
+        let may_build = self.may_build(choices.iter().flatten().last(), &mut used);
+        let clusters = choices.iter().filter(|_| may_build).map(|targets| {
             targets
                 .iter()
                 .flat_map(|target| self.clusters(target, targets.len() > 1, &mut used))
@@ -70,6 +71,20 @@ impl Project<'_> {
             first.used.extend(used);
         }
         setups
+    }
+
+    /// Whether `kubeadm init` is within reach. If not, trying each playbook on each inventory is in vain.
+    fn may_build(&self, target: Option<&Target>, used: &mut BTreeSet<FileId>) -> bool {
+        let workspace = self.files.workspace;
+        let has_init = |id: FileId| {
+            workspace.load(id).is_ok_and(|file| file.text.contains("kubeadm") && file.text.contains(" init"))
+        };
+        if workspace.below(&self.base).any(|file| has_init(file.id)) {
+            return true;
+        }
+        itertools::iproduct!(target, &self.playbooks)
+            .for_each(|(target, own)| _ = self.trial(target, own, used));
+        used.iter().any(|id| has_init(*id))
     }
 
     fn player<'r, 'a>(&self, run: &'r mut Run<'a>, target: &Target) -> Player<'r, 'a, '_> {

@@ -110,7 +110,9 @@ impl Shell<'_, '_> {
             (self.run.words(arguments), self.take_input(), self.state.folder.clone());
         let mut output = None;
         match name {
-            "kubeadm" if words.iter().any(|word| SIDE_JOBS.contains(&word.text.as_str())) => self.side_job(&words, at),
+            "kubeadm" if words.iter().any(|word| SIDE_JOBS.contains(&word.text.as_str())) => {
+                self.side_job(&words, at)
+            }
             "kubeadm" if words.iter().any(|word| word.text == "phase" || word.text == "config") => {}
             "kubeadm" => {
                 let usage = words.iter().find_map(|word| match word.text.as_str() {
