@@ -133,8 +133,9 @@ impl State {
     /// An empty value that the caller can fill is one that the caller is meant to fill.
     pub fn allow(&mut self, other: &Self) {
         for name in self.changes(&other.variables) {
-            let from_caller =
-                other.scalar(&name).filter(|text| text.gaps().any(|(_, why)| why == Why::Input));
+            let from_caller = other
+                .scalar(&name)
+                .filter(|text| text.gaps().any(|(_, why)| matches!(why, Why::Input | Why::Branch)));
             let own = match (self.get(&name), from_caller) {
                 (Some(Value::Scalar(own)), Some(given)) if own.is_empty() && given.is_gap() => {
                     Some(Value::Scalar(given))
