@@ -86,5 +86,5 @@ fn a_file_written_over_ssh_leaves_its_namesake_here() {
     let script = "sed s/10.32/10.96/ k.yaml | ssh one 'cat > k.yaml'\n\
         cat k.yaml | ssh two 'cat > k.yaml'\nssh two kubeadm init --config k.yaml\n";
     let project = Scratch::with(&[("k.yaml", config), ("up.sh", script)]);
-    assert_eq!(pods(&project)["value"], "10.32.0.0/16");
+    assert_eq!(pods(&project)["values"][0], "10.32.0.0/16");
 }
