@@ -92,7 +92,10 @@ const PROJECT_RESOLVERS: [ProjectResolver; 4] =
 pub fn projects(workspace: &Workspace) -> (Vec<Entry>, HashSet<FileId>) {
     let (mut entries, mut taken) = (Vec::new(), HashSet::new());
     for resolve in PROJECT_RESOLVERS {
-        for entry in resolve(workspace, &taken) {
+        let earlier: HashSet<FileId> = entries.iter().map(|entry: &Entry| entry.file).collect();
+        for mut entry in resolve(workspace, &taken) {
+            // A playbook that reads a Kubespray inventory's variables does not replace its cluster.
+            entry.setups.iter_mut().for_each(|setup| setup.used.retain(|id| !earlier.contains(id)));
             taken.extend(entry.setups.iter().flat_map(|setup| &setup.used).chain([&entry.file]));
             taken.extend(entry.setups.iter().flat_map(|setup| &setup.passed_over));
             entries.push(entry);

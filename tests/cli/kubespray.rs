@@ -63,3 +63,13 @@ fn a_playbook_that_borrows_the_names_does_not_get_the_defaults() {
     scratch.write("site.yml", format!("- hosts: kube_control_plane\n  tasks:\n    - {task}\n"));
     assert_eq!(scratch.verdicts(""), [""; 0]);
 }
+
+#[test]
+fn a_playbook_that_reads_the_variables_leaves_the_cluster() {
+    let scratch = inventory("kube_pods_subnet: 10.233.0.0/16");
+    let play = "- hosts: all\n  vars_files: [a.yml, b.yml]\n  tasks:\n    - command: kubectl get nodes\n";
+    scratch.write("lab/site.yml", play);
+    scratch.write("lab/a.yml", "a: 1\n");
+    scratch.write("lab/b.yml", "b: 1\n");
+    assert_eq!(scratch.verdicts(""), ["error cidr/pod-service-overlap"]);
+}
