@@ -208,6 +208,16 @@ impl Text {
         self
     }
 
+    /// The text with each backslash and the character after it replaced, where `meaning` gives one for the pair.
+    pub fn with_escapes(&self, meaning: impl Fn(&str) -> Option<Self>) -> Self {
+        let (mut replacements, mut at) = (Vec::new(), 0);
+        while let Some(start) = self[at..].find('\\').map(|found| at + found) {
+            at = start + 1 + self[start + 1..].chars().next().map_or(0, char::len_utf8);
+            replacements.extend(meaning(&self[start..at]).map(|meant| (start..at, meant)));
+        }
+        self.spliced(replacements)
+    }
+
     pub(super) fn ranges(&self) -> impl Iterator<Item = (Range<usize>, &Piece)> + Clone {
         let starts = std::iter::once(0).chain(self.pieces.iter().map(|piece| piece.end));
         starts.zip(&self.pieces).map(|(start, piece)| (start..piece.end, piece))

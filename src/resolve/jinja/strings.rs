@@ -16,18 +16,12 @@ pub fn regex(pattern: &str) -> Option<Regex> {
 
 /// A string in a template file. Python leaves an escape that it does not know as it is.
 pub fn unescaped(text: &Text) -> Text {
-    let (mut replacements, mut at) = (Vec::new(), 0);
-    while let Some(start) = text[at..].find('\\').map(|found| at + found) {
-        at = start + 1 + text[start + 1..].chars().next().map_or(0, char::len_utf8);
-        let meaning = match &text[start + 1..at] {
-            "n" => "\n",
-            "t" => "\t",
-            same @ ("\\" | "'" | "\"") => same,
-            _ => continue,
-        };
-        replacements.push((start..at, Text::glue(meaning)));
-    }
-    text.spliced(replacements)
+    text.with_escapes(|escape| match &escape[1..] {
+        "n" => Some(Text::glue("\n")),
+        "t" => Some(Text::glue("\t")),
+        same @ ("\\" | "'" | "\"") => Some(Text::glue(same)),
+        _ => None,
+    })
 }
 
 /// `"%s:%d" % values`

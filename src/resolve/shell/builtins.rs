@@ -261,18 +261,14 @@ impl Shell<'_, '_> {
 }
 
 fn unescaped(text: &Text) -> Text {
-    let (mut replacements, mut at) = (Vec::new(), 0);
-    while let Some(start) = text[at..].find('\\').map(|found| at + found) {
-        at = start + 1 + text[start + 1..].chars().next().map_or(0, char::len_utf8);
-        let meaning = match &text[start + 1..at] {
+    text.with_escapes(|escape| {
+        Some(match &escape[1..] {
             "n" => Text::glue("\n"),
             "t" => Text::glue("\t"),
             "\\" => Text::glue("\\"),
-            _ => Text::unknown(text.slice(start..at).place(), Why::Unsupported),
-        };
-        replacements.push((start..at, meaning));
-    }
-    text.spliced(replacements)
+            _ => Text::unknown(text.part(escape).place(), Why::Unsupported),
+        })
+    })
 }
 
 /// The format is used again for as long as values are left.
