@@ -76,9 +76,7 @@ impl Project<'_> {
     /// Whether `kubeadm init` is within reach. If not, trying each playbook on each inventory is in vain.
     fn may_build(&self, target: Option<&Target>, used: &mut BTreeSet<FileId>) -> bool {
         let workspace = self.files.workspace;
-        let has_init = |id: FileId| {
-            workspace.load(id).is_ok_and(|file| file.text.contains("kubeadm") && file.text.contains(" init"))
-        };
+        let has_init = |id: FileId| workspace.load(id).is_ok_and(|file| super::modules::may_init(&file.text));
         if workspace.below(&self.base).any(|file| has_init(file.id)) {
             return true;
         }

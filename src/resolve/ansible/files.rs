@@ -8,7 +8,7 @@ use std::rc::Rc;
 use crate::resolve::value::Value;
 use crate::source::FileId;
 use crate::syntax::yaml;
-use crate::workspace::Workspace;
+use crate::workspace::{File, Workspace};
 
 /// In the order in which Ansible tries them.
 const ENDINGS: [&str; 4] = ["", ".yml", ".yaml", ".json"];
@@ -98,6 +98,11 @@ impl<'a> Files<'a> {
         });
         paths.unwrap_or_default()
     }
+}
+
+/// The folder whose `group_vars` hold a file.
+pub fn variables_home(file: &File) -> Option<&Path> {
+    file.folder().ancestors().find(|above| above.ends_with("group_vars"))?.parent()
 }
 
 fn stem_of(name: &str) -> &str {

@@ -26,9 +26,9 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::Entry;
 use super::run::Run;
 use super::value::Value;
+use super::{Entry, Setup};
 use crate::source::{FileId, Text};
 use crate::workspace::Workspace;
 use clusters::Project;
@@ -56,19 +56,18 @@ pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
             || Project { files: &files, base: base.to_owned(), playbooks: Vec::new(), inventories: nearest };
         projects.entry(base).or_insert_with(project).playbooks.push(playbook);
     }
-    let setups = projects.values().flat_map(Project::setups).into_group_map();
+    entries_of(projects.values().flat_map(Project::setups))
+}
+
+/// Gathers set-ups by the file at which each begins. None uses another's, or that one would be dropped.
+fn entries_of(setups: impl IntoIterator<Item = (FileId, Setup)>) -> Vec<Entry> {
+    let setups = setups.into_iter().into_group_map();
     let own: HashSet<FileId> = setups.keys().copied().collect();
-    let mut entries = setups
-        .into_iter()
-        .map(|(file, setups)| Entry { file, setups })
-        .sorted_by_key(|entry| entry.file)
-        .collect_vec();
-    // An entry that another uses would be dropped.
-    entries
-        .iter_mut()
-        .flat_map(|entry| &mut entry.setups)
-        .for_each(|setup| setup.used.retain(|id| !own.contains(id)));
-    entries
+    let entry = |(file, mut setups): (FileId, Vec<Setup>)| {
+        setups.iter_mut().for_each(|setup| setup.used.retain(|id| !own.contains(id)));
+        Entry { file, setups }
+    };
+    setups.into_iter().map(entry).sorted_by_key(|entry| entry.file).collect()
 }
 
 /// Runs a playbook for another tool, which gives the machines itself. Its `hosts` count unless it names an inventory.

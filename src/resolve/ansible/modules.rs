@@ -17,6 +17,11 @@ use crate::source::{GAP, Text, Why};
 use crate::syntax::yaml;
 use crate::workspace::File;
 
+/// Whether text is worth following in search of `kubeadm init`.
+pub(super) fn may_init(text: &str) -> bool {
+    text.contains("kubeadm") && text.contains(" init")
+}
+
 /// A command without these, or one of the shell's keywords, changes nothing that we read.
 const COMMAND_MARKS: [&str; 9] = ["{{", ".yaml", ".yml", ".json", ".sh", ".conf", "sed ", "helm", "./"];
 /// Other files may read files of these kinds, whatever is in them.
@@ -116,7 +121,7 @@ impl Player<'_, '_, '_> {
         let path = self.target(target, source);
         let name = path.file_name()?.to_string_lossy();
         let is_read = is_ours(&file.text) || name.contains("resolv") || name.contains("kube");
-        let is_spare = self.is_trial && !(file.text.contains("kubeadm") && file.text.contains(" init"));
+        let is_spare = self.is_trial && !may_init(&file.text);
         if is_spare || !(is_read || has_extension(&name, &READ_EXTENSIONS)) {
             return None;
         }

@@ -1,18 +1,18 @@
 //! The inventories that may be clusters, and what stands in for one where the repository has none.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
 use itertools::Itertools;
 
 use super::clusters::Project;
+use super::files::variables_home;
 use super::hosts::Hosts;
 use super::inventory::Inventory;
 use super::nodes;
 use super::variables::any_text;
 use crate::resolve::machines;
 use crate::source::Text;
-use crate::workspace::File;
 
 /// What playbooks are run against.
 pub struct Target {
@@ -41,14 +41,10 @@ impl Project<'_> {
         let own = self.playbooks.first().map_or(self.base.as_path(), |file| file.folder());
         let top =
             own.parent().filter(|above| above.starts_with(self.files.workspace.root_of(own))).unwrap_or(own);
-        let holder = |file: &File| {
-            Some(file.absolute.ancestors().find(|above| above.ends_with("group_vars"))?.parent()?.to_owned())
-        };
-        let all = self.files.workspace.below(top).filter_map(holder).dedup().collect_vec();
+        let all = self.files.workspace.below(top).filter_map(variables_home).dedup().collect_vec();
         let is_near =
-            |folder: &&PathBuf| folder.starts_with(own) || !all.iter().any(|other| other.starts_with(own));
-        let mut folders =
-            all.iter().filter(is_near).map(PathBuf::as_path).filter(|folder| *folder != own).collect_vec();
+            |folder: &&Path| folder.starts_with(own) || !all.iter().any(|other| other.starts_with(own));
+        let mut folders = all.iter().copied().filter(is_near).filter(|folder| *folder != own).collect_vec();
         if folders.is_empty() {
             folders.push(own);
         }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::files::Files;
+use super::files::{Files, variables_home};
 use super::hosts::{HostId, Hosts};
 use super::inventory::{self, Inventory};
 use super::nodes;
@@ -75,7 +75,7 @@ pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
     let root = |sign: &File| workspace.root_of(sign.folder()).to_owned();
     let has_real = inventories.iter().any(|(own, sign)| !own.is_example(&root(sign)));
     let mut used = BTreeSet::new();
-    let mut entries: BTreeMap<FileId, Entry> = BTreeMap::new();
+    let mut setups = Vec::new();
     for (inventory, sign) in inventories {
         let home = inventory.hosts.folder.clone().unwrap_or_default();
         used.extend(
@@ -101,19 +101,13 @@ pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
         });
         setup.is_manifest = true;
         setup.name = Some(name.unwrap_or_else(|| "Kubespray".to_owned()));
-        entries
-            .entry(sign.id)
-            .or_insert_with(|| Entry { file: sign.id, setups: Vec::new() })
-            .setups
-            .push(setup);
+        setups.push((sign.id, setup));
     }
-    // An entry that another uses would be dropped.
-    used.retain(|id| !entries.contains_key(id));
-    if let Some(first) = entries.values_mut().flat_map(|entry| &mut entry.setups).next() {
+    if let Some((_, first)) = setups.iter_mut().min_by_key(|(file, _)| *file) {
         first.used.extend(used);
         first.passed_over = upstream;
     }
-    entries.into_values().collect()
+    super::entries_of(setups)
 }
 
 /// The folders that hold Kubespray's own source.
@@ -136,11 +130,6 @@ fn upstream_files(workspace: &Workspace, copy: &Path) -> Vec<FileId> {
             || (file.folder() == copy && imports_playbook())
     };
     workspace.below(copy).filter(is_upstream).map(|file| file.id).collect()
-}
-
-/// The folder whose `group_vars` hold a file.
-fn variables_home(file: &File) -> Option<&Path> {
-    file.folder().ancestors().find(|above| above.ends_with("group_vars"))?.parent()
 }
 
 /// Whether a file sets Kubespray's variables, or is an inventory with its groups.
