@@ -27,6 +27,7 @@ mod report;
 mod resolve;
 mod rules;
 mod secrets;
+mod server;
 mod settings;
 mod source;
 mod spec;

@@ -114,7 +114,7 @@ pub struct Claims {
     /// Where Docker may put networks that it has yet to make.
     pub docker_pools: Vec<Claim<IpNet>>,
     pub nats: Vec<Nat>,
-    pub peers: Vec<PeerRange>,
+    pub connections: Vec<Connection>,
     pub hosts: Vec<HostView>,
     /// The time of each log's last line.
     pub times: Vec<Claim<crate::values::Moment>>,

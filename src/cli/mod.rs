@@ -12,6 +12,7 @@ mod output;
 mod plan;
 mod render;
 mod resolve;
+mod server;
 mod spec_file;
 
 use std::process::ExitCode;
@@ -53,6 +54,7 @@ enum Command {
     Images(images::Arguments),
     Resolve(resolve::Arguments),
     Explain(explain::Arguments),
+    Server(server::Arguments),
     /// Print the spec's JSON Schema
     #[command(after_help = "Example:\n  kubeplumb schema > cluster.schema.json")]
     Schema,
@@ -99,6 +101,7 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Images(arguments) => images::run(arguments),
         Command::Resolve(arguments) => resolve::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
+        Command::Server(arguments) => server::run(arguments),
         Command::Schema => output::finish(&format!("{:#}\n", crate::spec::schema())),
     }
 }

@@ -34,7 +34,7 @@ fn identity(finding: &Finding) -> Identity {
 }
 
 /// All of a finding's edits, or none.
-fn edits(finding: &Finding, outcome: &Outcome) -> Option<Vec<Edit>> {
+pub fn edits(finding: &Finding, outcome: &Outcome) -> Option<Vec<Edit>> {
     let edits: Vec<Edit> = finding.fixes.iter().map(|fix| Edit::of(fix, outcome)).collect::<Option<_>>()?;
     Some(edits.into_iter().unique().collect_vec()).filter(|edits| !edits.is_empty())
 }
@@ -70,7 +70,6 @@ pub fn all(outcome: Outcome) -> Result<Fixed> {
             attempted.iter().filter(|key| after.get(*key) >= before.get(*key) || breaks(key)).collect();
         if failed.is_empty() {
             fixed.findings_fixed += attempted.len();
-
             old.into_iter().for_each(|(id, text)| _ = fixed.originals.entry(id).or_insert(text));
         } else {
             doubts.blame(&failed);

@@ -1,9 +1,11 @@
 //! Tells each cluster the ranges of those that the settings connect it to.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::{Cluster, Project};
-use crate::claims::{Claim, NodeClaim, PeerRange, PeerUse};
+use crate::claims::{Claim, Connection, Mesh, NodeClaim, PeerRange, PeerUse};
 use crate::finding::Finding;
 use crate::rules::UNUSED_SUPPRESSION;
 use crate::settings::Paths;
@@ -11,13 +13,14 @@ use crate::settings::Paths;
 /// Gives a finding for each name in the settings that no cluster answers to.
 pub fn connect(clusters: &mut [Cluster], project: &Project) -> Vec<Finding> {
     let mut unknown = Vec::new();
+    let names = clusters.iter().enumerate().filter_map(|(index, own)| Some((own.name()?.to_owned(), index)));
+    let by_name = names.into_group_map();
     for (file, settings) in project.settings.iter().map(|file| (file, &file.settings)) {
         let reach = Paths::below(&settings.folder);
         let mut named = |clusters: &[Cluster], name: &Claim<String>| {
-            let answers = |cluster: &Cluster| {
-                cluster.name() == Some(&name.value) && reach.hold(&cluster.readings[0].source.path)
-            };
-            let found: Vec<usize> = clusters.iter().positions(answers).collect();
+            let namesakes = by_name.get(&name.value).into_iter().flatten().copied();
+            let found =
+                namesakes.filter(|index| reach.hold(&clusters[*index].readings[0].source.path)).collect_vec();
             if found.is_empty() && !file.is_named {
                 let finding = Finding::warning(format!(
                     "no files were found for the cluster `{}`",
@@ -37,13 +40,10 @@ pub fn connect(clusters: &mut [Cluster], project: &Project) -> Vec<Finding> {
                 .iter()
                 .flat_map(|name| named(clusters, name).into_iter().map(move |index| (index, name)));
             let members: Vec<_> = members.unique_by(|(index, _)| *index).collect();
-            let ranges: Vec<_> =
-                members.iter().map(|(index, name)| ranges_of(&clusters[*index], name)).collect();
-            for (own, (index, _)) in members.iter().enumerate() {
-                // Two ranges that overlap are one mistake, which the cluster named later reports.
-                let earlier = ranges[..own].iter().flatten();
-                let later = ranges[own + 1..].iter().flatten().filter(|peer| peer.used_for == PeerUse::Nodes);
-                clusters[*index].notes.peers.extend(earlier.chain(later).cloned());
+            let mesh =
+                Arc::new(Mesh::new(members.iter().map(|(index, name)| ranges_of(&clusters[*index], name))));
+            for (member, (index, _)) in members.into_iter().enumerate() {
+                clusters[index].notes.connections.push(Connection { mesh: mesh.clone(), member });
             }
         }
     }

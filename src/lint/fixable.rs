@@ -37,15 +37,17 @@ pub fn in_real_files(project: &Project, readings: &[&Reading], fixes: &[Fix]) ->
                 variable.is_none().then(|| sources.trace(span).place)?
             }
         };
-        let is_record = |setup: &super::project::Setup| setup.entry.id == place.file && setup.is_evidence;
         let first = project.setups.partition_point(|setup| setup.entry.id < place.file);
-        (!project.setups.get(first).is_some_and(is_record)).then(|| fix.clone().at(place))
+        let is_record =
+            project.setups.get(first).is_some_and(|own| own.entry.id == place.file && own.is_evidence);
+        (!is_record).then(|| fix.clone().at(place))
     };
     fixes.iter().map(real).collect()
 }
 
 /// Whether a variable's name stands nowhere but in its definition and in this use, both in one file.
 fn is_only_use(project: &Project, definition: Span, used_at: Span) -> bool {
+    project.workspace.note_reading_all();
     let is_part = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let written = project.workspace.sources.text(used_at);
     let name = written.trim_matches(|c| !is_part(c));

@@ -13,6 +13,7 @@ use crate::rules;
 
 const LONGEST_CONDITION: usize = 60;
 
+#[derive(Clone)]
 pub struct Verdict {
     /// Their labels and fixes are in real files.
     pub findings: Vec<Finding>,

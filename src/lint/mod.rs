@@ -5,11 +5,15 @@ mod connect;
 mod fixable;
 mod group;
 mod judge;
+mod memory;
 mod pages;
 mod project;
 mod reading;
+mod session;
 mod setting_behind;
+mod setup;
 mod silence;
+mod stage;
 mod summary;
 mod trace;
 
@@ -22,6 +26,7 @@ use rayon::prelude::*;
 pub use group::{Cluster, group};
 pub use project::Project;
 pub use reading::Reading;
+pub use session::{Changes, Session};
 pub use summary::Summary;
 
 use crate::finding::{Finding, Severity};
@@ -29,6 +34,7 @@ use crate::model::{MissingFact, Model};
 use crate::progress::Progress;
 use crate::rules::{self, NOTHING_CHECKED, UNREAD};
 use crate::source::{FileId, Source};
+use memory::Memory;
 
 /// Below this many items, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 16;
@@ -94,9 +100,16 @@ fn omissions(project: &Project) -> Vec<Finding> {
 }
 
 pub fn check(project: Project) -> Outcome {
+    check_with(project, &Memory::default())
+}
+
+fn check_with(project: Project, Memory { verdicts: remembered, .. }: &Memory) -> Outcome {
     let mut clusters = group(&project);
     let mut findings = connect::connect(&mut clusters, &project);
-    let mut verdicts = map_all("Checking clusters", &clusters, |cluster| judge::judge(&project, cluster));
+    let judge = |cluster: &Cluster| {
+        remembered.recall(&project.workspace, || cluster.key(), || judge::judge(&project, cluster))
+    };
+    let mut verdicts = map_all("Checking clusters", &clusters, judge);
     fixable::drop_contested(
         &clusters,
         &mut verdicts.iter_mut().map(|verdict| &mut verdict.findings).collect_vec(),

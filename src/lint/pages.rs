@@ -1,6 +1,6 @@
 //! Which of the Markdown files in a folder are someone's report, and so evidence.
 
-use super::project::Setup;
+use super::setup::Setup;
 use crate::read::FileKind;
 use crate::resolve;
 use crate::source::Source;

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{Cluster, Project};
 use crate::model::{Fact, FactName, FactState};
 
+#[derive(Clone)]
 pub struct Summary {
     pub name: String,
     /// Their places are in real files.

@@ -3,7 +3,7 @@
 use ipnet::IpNet;
 
 use super::{MissingFact, Model, Pool};
-use crate::claims::{AddressSpan, Claim, ClusterConfig, ComponentSetting, PeerRange, Setting, SettingName};
+use crate::claims::{AddressSpan, Claim, ClusterConfig, ComponentSetting, Connection, Setting, SettingName};
 use crate::values::{FromText, HasFamily, Ranges, free_range};
 
 /// One of the cluster's own ranges.
@@ -86,9 +86,9 @@ impl<'a> Model<'a> {
         self.all(|claims| &claims.service_range_settings)
     }
 
-    /// The ranges of the clusters that this one is declared connected to.
-    pub fn peer_ranges(&self) -> impl Iterator<Item = &'a PeerRange> {
-        self.all(|claims| &claims.peers)
+    /// The lists of clusters that this one is declared connected to.
+    pub fn connections(&self) -> impl Iterator<Item = &'a Connection> {
+        self.all(|claims| &claims.connections)
     }
 
     pub fn load_balancer_pools(&self) -> impl Iterator<Item = &'a Claim<AddressSpan>> {
@@ -100,7 +100,7 @@ impl<'a> Model<'a> {
         let family = range.range.value.family();
         let own = self.ranges().unwrap_or_default().into_iter().map(|other| other.range.value);
         let nodes = self.nodes().addresses().map(|(_, address)| address.value.into());
-        let peers = self.peer_ranges().map(|peer| peer.range.value);
+        let peers = self.connections().flat_map(|connection| connection.mesh.taken.iter().copied());
         let taken: Vec<IpNet> = own
             .chain(nodes)
             .chain(peers)

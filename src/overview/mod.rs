@@ -5,7 +5,7 @@ mod capacity;
 mod certificates;
 mod diagram;
 mod firewall;
-mod numbers;
+pub mod numbers;
 mod page;
 mod ranges;
 mod sites;

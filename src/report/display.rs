@@ -56,8 +56,7 @@ pub fn json_text(json: &serde_json::Value) -> String {
 
 /// A file's path from the current folder if it lies below it, which is how CI services look it up.
 pub fn from_here(name: &str) -> String {
-    let (path, here) = (source::absolute(Path::new(name)), source::absolute(Path::new("")));
-    path.strip_prefix(here).unwrap_or(&path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
+    source::from_current(&source::absolute(Path::new(name))).to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// The printable text of each file, made when a report first needs it.

@@ -37,19 +37,21 @@ mod value;
 mod yq;
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 pub use file::documents as loose_documents;
 pub use kubectl::LivePatch;
+pub use objects::object_names;
 pub use post::is_documentation;
 pub use shell::has_keyword;
 pub use template::outline;
 
 use crate::document::Document;
 use crate::source::{FileId, Source, Span, Why};
-use crate::workspace::{File, Workspace};
+use crate::workspace::{File, Memo, Workspace};
 
 /// All that one entry point leads to: a script with what it sources and applies, or a file by itself.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Setup {
     /// What its cluster is called, where the tool makes each such set-up a cluster of its own.
     pub name: Option<String>,
@@ -86,27 +88,42 @@ const RESOLVERS: [Resolver; 8] = [
     hosts_file::resolve,
 ];
 
+/// What the resolvers of whole projects keep from one run of an editor's session to the next.
+#[derive(Default)]
+pub struct Memory {
+    ansible: ansible::Memory,
+    terraform: terraform::Memory,
+    vagrant: Memo<FileId, Arc<Setup>>,
+}
+
 /// Finds the entry points of a tool that spreads over many files. `taken` are those that others have used.
-type ProjectResolver = fn(&Workspace, taken: &HashSet<FileId>) -> Vec<Entry>;
+type ProjectResolver = fn(&Workspace, &Memory, taken: &HashSet<FileId>) -> Vec<Entry>;
 
 /// A tool that drives another comes before it.
 const PROJECT_RESOLVERS: [ProjectResolver; 4] =
     [ansible::kubespray::resolve, vagrant::resolve, terraform::resolve, ansible::resolve];
 
 /// The entries of whole projects, and the files that they account for.
-pub fn projects(workspace: &Workspace) -> (Vec<Entry>, HashSet<FileId>) {
+pub fn projects(workspace: &Workspace, memory: &Memory) -> (Vec<Entry>, HashSet<FileId>) {
     let (mut entries, mut taken) = (Vec::new(), HashSet::new());
     for resolve in PROJECT_RESOLVERS {
         let earlier: HashSet<FileId> = entries.iter().map(|entry: &Entry| entry.file).collect();
-        for mut entry in resolve(workspace, &taken) {
+        for mut entry in resolve(workspace, memory, &taken) {
             // A playbook that reads a Kubespray inventory's variables does not replace its cluster.
-            entry.setups.iter_mut().for_each(|setup| setup.used.retain(|id| !earlier.contains(id)));
+            entry.setups.iter_mut().for_each(|setup| disuse(setup, &earlier));
             taken.extend(entry.setups.iter().flat_map(|setup| &setup.used).chain([&entry.file]));
             taken.extend(entry.setups.iter().flat_map(|setup| &setup.passed_over));
             entries.push(entry);
         }
     }
     (entries, taken)
+}
+
+/// Takes files out of those that a set-up uses. One that keeps them all stays the same object.
+fn disuse(setup: &mut Arc<Setup>, files: &HashSet<FileId>) {
+    if setup.used.iter().any(|id| files.contains(id)) {
+        Arc::make_mut(setup).used.retain(|id| !files.contains(id));
+    }
 }
 
 /// What a file leads to, if it is an entry point.
@@ -117,7 +134,7 @@ pub fn entry(workspace: &Workspace, source: &Source) -> Option<Vec<Setup>> {
 
 pub struct Entry {
     pub file: FileId,
-    pub setups: Vec<Setup>,
+    pub setups: Vec<Arc<Setup>>,
 }
 
 /// Drops each entry that another leads to, and gives the files that are left to be read by themselves.
@@ -143,7 +160,9 @@ pub fn settle<'a>(workspace: &'a Workspace, entries: &mut Vec<Entry>) -> Vec<&'a
         let is_edited_elsewhere = |file| edited.contains(file) && !setup.edited.contains(file);
         let stale: Vec<FileId> =
             setup.applied_unedited.iter().filter(|file| is_edited_elsewhere(file)).copied().collect();
-        setup.documents.retain(|document| !stale.contains(&document.file));
+        if !stale.is_empty() {
+            Arc::make_mut(setup).documents.retain(|document| !stale.contains(&document.file));
+        }
     }
     used.extend(entries.iter().flat_map(|entry| &entry.setups).flat_map(|setup| &setup.passed_over));
     workspace.files().filter(|file| !used.contains(&file.id) && !own.contains(&file.id)).collect()

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 pub use comments::read_comments;
 pub use file::{FILE_NAMES, Settings, is_settings};
-pub use paths::Paths;
+pub use paths::{PathIndex, Paths};
 
 use crate::finding::Severity;
 use crate::rules;

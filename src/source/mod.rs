@@ -4,6 +4,7 @@ mod encoding;
 mod excerpt;
 mod store;
 mod text;
+mod uses;
 
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
@@ -13,6 +14,7 @@ pub use encoding::{Encoding, decode};
 pub use excerpt::Excerpt;
 pub use store::Sources;
 pub use text::{GAP, Text, Why};
+pub use uses::{Use, uses_during};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
@@ -136,6 +138,11 @@ impl Source {
 pub fn absolute(path: &Path) -> PathBuf {
     static CURRENT: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
     normalised(&CURRENT.join(path))
+}
+
+/// An absolute path as the user would type it: from the current folder, if it lies below that.
+pub fn from_current(path: &Path) -> PathBuf {
+    path.strip_prefix(absolute(Path::new(""))).unwrap_or(path).to_owned()
 }
 
 /// The path without its `.` and `..`.

@@ -58,6 +58,11 @@ impl Sources {
         self.real.read().expect(POISONED).get(&id).cloned()
     }
 
+    /// About how many bytes the generated texts take.
+    pub fn generated_weight(&self) -> usize {
+        self.generated.read().expect(POISONED).iter().map(|text| text.weight()).sum()
+    }
+
     /// Gives text a file, and returns the span of all of it. Text that a real file has as it is stays there.
     pub fn place(&self, text: &Text) -> Span {
         if let Ok((_, piece)) = text.ranges().exactly_one()

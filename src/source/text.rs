@@ -168,10 +168,14 @@ impl Text {
         })
     }
 
-    /// The file of each piece that is known.
     pub fn files(&self) -> impl Iterator<Item = FileId> {
+        self.definitions().map(|span| span.file)
+    }
+
+    /// Where each piece that is known is defined.
+    pub fn definitions(&self) -> impl Iterator<Item = Span> {
         let known = self.pieces.iter().filter(|piece| matches!(piece.kind, Kind::Verbatim | Kind::Derived));
-        known.map(|piece| piece.at.file)
+        known.map(|piece| piece.at)
     }
 
     /// Whether nothing of it is known.
@@ -200,6 +204,7 @@ impl Text {
 
     /// The same value, put in at `at`. Text of several lines is a document, and its values stay where they are.
     pub fn used_at(mut self, at: Span) -> Self {
+        super::uses::note(at, &self);
         let is_value = !self.trim().contains('\n');
         for piece in &mut self.pieces {
             piece.hops = piece.hops.saturating_add(1);

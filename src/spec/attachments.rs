@@ -8,7 +8,7 @@ use crate::finding::Finding;
 use crate::limits;
 use crate::source::{Excerpt, Source, Span};
 use crate::tree::{self, Node, Parser, SyntaxError};
-use crate::workspace::{self, Workspace};
+use crate::workspace::Workspace;
 
 #[derive(Default)]
 pub struct Attachments {
@@ -61,11 +61,13 @@ impl Reader<'_> {
             if at.file == self.spec.id { self.spec.path.clone() } else { self.workspace.file(at.file).path };
         let file = naming.parent().unwrap_or(Path::new("")).join(path);
         if !file.is_file() {
+            // It may be written at any time, and no walk need come upon it.
+            self.workspace.note_reading_all();
             return Err(unusable(path, "is not a file", at)
                 .help("give its path from the spec's folder")
                 .into());
         }
-        let loaded = workspace::load(self.spec.id, &Path::new(".").join(file));
+        let loaded = self.workspace.load(self.workspace.attach(&file));
         let text = loaded.map_err(|why| unusable(path, &why.to_string(), at))?.text.replace("\r\n", "\n");
         self.bytes += text.len();
         if self.bytes > limits::ATTACHED_BYTES {

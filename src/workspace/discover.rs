@@ -62,7 +62,6 @@ fn walk(folder: &Path) -> Vec<PathBuf> {
 
 /// The settings files in the folders that hold `paths`, up to the root of their repository.
 pub fn settings_above(paths: &[PathBuf]) -> Vec<Found> {
-    let current = source::absolute(Path::new(""));
     let mut visited = HashSet::new();
     let mut found = Vec::new();
     for path in paths.iter().map(|path| source::absolute(path)) {
@@ -70,10 +69,7 @@ pub fn settings_above(paths: &[PathBuf]) -> Vec<Found> {
         for folder in folders.take_while_inclusive(|folder| !folder.join(".git").exists()) {
             let files =
                 settings::FILE_NAMES.iter().map(|name| folder.join(name)).filter(|file| file.is_file());
-            found.extend(files.map(|file| Found {
-                path: file.strip_prefix(&current).unwrap_or(&file).to_owned(),
-                is_named: true,
-            }));
+            found.extend(files.map(|file| Found { path: source::from_current(&file), is_named: true }));
         }
     }
     found
@@ -83,12 +79,13 @@ pub fn settings_above(paths: &[PathBuf]) -> Vec<Found> {
 fn is_candidate(entry: &DirEntry) -> bool {
     let is_file =
         entry.file_type().is_some_and(|kind| kind.is_file() || (kind.is_symlink() && entry.path().is_file()));
-    is_file
-        && !BACKUP_ENDINGS
-            .iter()
-            .any(|ending| entry.file_name().as_encoded_bytes().ends_with(ending.as_bytes()))
-        && !crate::atomic::is_leftover(entry.path())
-        && !entry.path().extension().is_some_and(|extension| {
+    is_file && has_wanted_name(entry.path())
+}
+
+pub fn has_wanted_name(path: &Path) -> bool {
+    !BACKUP_ENDINGS.iter().any(|ending| path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes()))
+        && !crate::atomic::is_leftover(path)
+        && !path.extension().is_some_and(|extension| {
             QUOTING_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
         })
 }

@@ -2,7 +2,9 @@
 
 mod discover;
 mod host;
+mod live;
 mod load;
+mod memo;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
@@ -12,11 +14,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 use anyhow::Result;
 use itertools::Itertools;
 
+pub use live::OpenTexts;
 pub use load::{Unreadable, load};
+pub use memo::Memo;
 
 use crate::source::{self, Encoding, FileId, Source, Sources};
 use crate::syntax::markdown;
 use discover::Found;
+use live::Live;
 
 #[derive(Clone)]
 pub struct File {
@@ -59,10 +64,13 @@ pub struct Workspace {
     referenced: Mutex<Vec<File>>,
     /// Text that is not, or not yet, on the disk.
     unsaved: HashMap<FileId, Source>,
+    live: Option<Live>,
     /// The files that may hold an object of each name. The first resolver that needs it fills it in.
     pub object_names: OnceLock<HashMap<String, Vec<FileId>>>,
 }
 
+/// An editor's session keeps texts up to this size that are none of ours, since each run glances at them.
+const GLANCED_BYTES: usize = 256 << 10;
 const POISONED: &str = "no thread panics while it holds the list";
 
 impl Workspace {
@@ -111,7 +119,14 @@ impl Workspace {
 
     /// Leaves out the files that `is_excluded` holds, unless they are named.
     pub fn exclude(&mut self, is_excluded: impl Fn(&Path) -> bool) {
-        self.files.iter_mut().for_each(|file| file.is_excluded = !file.is_named && is_excluded(&file.path));
+        let mut has_changed = false;
+        for file in &mut self.files {
+            let now = !file.is_named && is_excluded(&file.absolute);
+            has_changed |= std::mem::replace(&mut file.is_excluded, now) != now;
+        }
+        if has_changed {
+            self.revise_all();
+        }
     }
 
     /// The same files, some with other text. Standard input, which can be read only once, keeps its own.
@@ -142,14 +157,44 @@ impl Workspace {
     }
 
     pub fn load(&self, id: FileId) -> Result<Arc<Source>, Unreadable> {
+        if self.live.is_some() {
+            memo::note_reads(&[id]);
+        }
         if let Some(source) = self.sources.get(id) {
             return Ok(source);
         }
-        let source = match self.unsaved.get(&id) {
-            Some(source) => source.clone(),
-            None => load(id, &self.file(id).path)?,
+        let source = match (self.unsaved.get(&id), &self.live) {
+            (Some(source), _) => source.clone(),
+            (None, Some(live)) => live.load(id, &self.file(id).path)?,
+            (None, None) => load(id, &self.file(id).path)?,
         };
         Ok(self.sources.keep(source))
+    }
+
+    /// A file's text, which is empty if it cannot be had.
+    pub fn load_or_empty(&self, id: FileId) -> Arc<Source> {
+        let empty = |_| self.sources.keep(Source::new(id, self.file(id).path, String::new(), Encoding::Utf8));
+        self.load(id).unwrap_or_else(empty)
+    }
+
+    /// Frees the text of a file that is none of ours.
+    pub fn release(&self, source: &Source) {
+        if self.live.is_none() || source.text.len() > GLANCED_BYTES {
+            self.sources.forget(source.id);
+        }
+    }
+
+    /// The file at an absolute path, if the walk or another file has led to it.
+    pub fn id_of(&self, path: &Path) -> Option<FileId> {
+        let referenced = || {
+            self.referenced
+                .lock()
+                .expect(POISONED)
+                .iter()
+                .find(|file| file.absolute == path)
+                .map(|file| file.id)
+        };
+        self.by_path.get(path).copied().or_else(referenced)
     }
 
     /// The linted folder that holds a path, or else the path itself.
@@ -193,7 +238,7 @@ impl Workspace {
         let index = referenced.iter().position(|file| file.absolute == path).unwrap_or(referenced.len());
         let id = FileId((self.files.len() + index) as u32);
         if index == referenced.len() {
-            let shown = path.strip_prefix(source::absolute(Path::new(""))).unwrap_or(&path).to_owned();
+            let shown = source::from_current(&path);
             referenced.push(File { id, path: shown, absolute: path, is_named: false, is_excluded: false });
         }
         id
@@ -202,8 +247,9 @@ impl Workspace {
     /// The files with such names that stand directly in a folder, sorted. The walk may have left them out.
     pub fn inside(&self, folder: &Path, is_wanted: fn(&str) -> bool) -> Vec<File> {
         let on_disk = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let unsaved = self.unsaved.keys().map(|id| self.file(*id).absolute);
-        let paths = on_disk.chain(unsaved.filter(|path| path.parent() == Some(folder)));
+        let known = self.by_path.range(folder.to_owned()..).map(|(path, _)| path);
+        let known = known.take_while(|path| path.starts_with(folder));
+        let paths = on_disk.chain(known.filter(|path| path.parent() == Some(folder)).cloned());
         let wanted = paths.filter(|path| path.file_name().and_then(OsStr::to_str).is_some_and(is_wanted));
         wanted.sorted().dedup().filter_map(|path| self.find(&path)).map(|id| self.file(id)).collect()
     }

@@ -11,7 +11,7 @@ use crate::lint::Reading;
 use crate::read::FileKind;
 
 /// Documents that surely belong to each other, and perhaps not to the rest of the cluster.
-pub struct Guess<'a>(Vec<&'a Reading>);
+pub struct Guess<'a>(pub Vec<&'a Reading>);
 
 impl Cluster<'_> {
     /// Whether a finding rests on documents that may not belong together.

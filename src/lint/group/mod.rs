@@ -1,7 +1,9 @@
 //! Groups documents into clusters. References come first, then the settings, and folders are the fallback.
 
+mod declared;
 mod doubts;
 mod folders;
+mod key;
 mod unit;
 
 use std::collections::HashSet;
@@ -9,9 +11,9 @@ use std::collections::HashSet;
 use super::{Project, Reading};
 use crate::claims::Claims;
 use crate::source::{FileId, Span};
-use unit::Unit;
-
 use doubts::Guess;
+pub use key::ClusterKey;
+use unit::Unit;
 
 #[derive(Default)]
 pub struct Cluster<'a> {
@@ -76,25 +78,7 @@ impl<'a> Cluster<'a> {
 
 pub fn group(project: &Project) -> Vec<Cluster<'_>> {
     let units: Vec<Unit> = project.setups.iter().flat_map(Unit::all_of).collect();
-    let mut declared = HashSet::new();
-    let mut clusters = Vec::new();
-    for group in project.settings.iter().flat_map(|file| &file.settings.groups) {
-        let is_member = |(_, unit): &(usize, &Unit)| unit.paths().any(|path| group.paths.hold(path));
-        let (indices, mut members): (Vec<usize>, Vec<Unit>) =
-            units.iter().enumerate().filter(is_member).map(|(index, unit)| (index, unit.clone())).unzip();
-        declared.extend(indices);
-        if !members.is_empty() {
-            members.extend(units.iter().filter(|unit| unit.is_stream()).cloned());
-            members.sort_by_key(|unit| (!unit.is_spec(), unit.definition().is_none()));
-            clusters.push(Cluster { declared_name: Some(&group.name.value), ..Cluster::of(members) });
-        }
-    }
-    let others: Vec<Unit> = units
-        .into_iter()
-        .enumerate()
-        .filter(|(index, _)| !declared.contains(index))
-        .map(|(_, unit)| unit)
-        .collect();
+    let (mut clusters, others) = declared::group(project, units);
     if clusters.is_empty() || !others.iter().all(Unit::is_stream) {
         clusters.extend(folders::group(others));
     }

@@ -1,24 +1,25 @@
 //! The documents that references hold together.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::claims::{ClusterConfig, Form, Setting};
 use crate::document::{Maker, Usage};
 use crate::lint::Reading;
-use crate::lint::project::Setup;
+use crate::lint::setup::Setup;
 use crate::source;
 
 /// The documents of one entry point that are for one cluster.
 #[derive(Clone)]
 pub struct Unit<'a> {
-    pub setup: &'a Setup,
+    pub setup: &'a Arc<Setup>,
     pub readings: Vec<&'a Reading>,
     pub folder: PathBuf,
 }
 
 impl<'a> Unit<'a> {
     /// A cluster that a tool generates stands apart, unless it is the one kind cluster that the rest is applied to.
-    pub fn all_of(setup: &'a Setup) -> Vec<Self> {
+    pub fn all_of(setup: &'a Arc<Setup>) -> Vec<Self> {
         let (generated, written): (Vec<&Reading>, Vec<&Reading>) =
             setup.readings.iter().partition(|reading| matches!(reading.usage, Usage::Generated(_)));
         let mut units = Self::by_init(setup, &written);
@@ -45,7 +46,7 @@ impl<'a> Unit<'a> {
     }
 
     /// A script that runs `kubeadm init` twice, for two clusters, gives two. What comes before the first is in both.
-    fn by_init(setup: &'a Setup, readings: &[&'a Reading]) -> Vec<Self> {
+    fn by_init(setup: &'a Arc<Setup>, readings: &[&'a Reading]) -> Vec<Self> {
         let is_init = |reading: &Reading| {
             reading.defines_cluster() && matches!(reading.usage, Usage::Applied | Usage::InitConfig)
         };

@@ -1,14 +1,14 @@
 //! Ansible's YAML files as values. Each is parsed once, however many inventories lead to it.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::inventory::Inventory;
 use crate::resolve::value::Value;
 use crate::source::FileId;
 use crate::syntax::yaml;
-use crate::workspace::{File, Workspace};
+use crate::workspace::{File, Memo, Workspace};
 
 /// In the order in which Ansible tries them.
 const ENDINGS: [&str; 4] = ["", ".yml", ".yaml", ".json"];
@@ -25,19 +25,21 @@ pub fn layer_of(map: &Value) -> Layer {
 
 pub struct Files<'a> {
     pub workspace: &'a Workspace,
-    values: RefCell<HashMap<FileId, Value>>,
-    layers: RefCell<HashMap<PathBuf, Layer>>,
-    folders: RefCell<HashMap<PathBuf, Layers>>,
+    pub parsed: Rc<Parsed>,
+}
+
+#[derive(Default)]
+pub struct Parsed {
+    values: Memo<FileId, Value>,
+    layers: Memo<PathBuf, Layer>,
+    folders: Memo<PathBuf, Layers>,
+    pub inventories: Memo<PathBuf, Rc<Inventory>>,
+    pub inventory_marks: Memo<FileId, bool>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self {
-            workspace,
-            values: RefCell::default(),
-            layers: RefCell::default(),
-            folders: RefCell::default(),
-        }
+        Self { workspace, parsed: Rc::default() }
     }
 
     /// Null for a file that does not parse.
@@ -47,7 +49,7 @@ impl<'a> Files<'a> {
             let root = yaml::first_root(sources, &self.workspace.load(id).ok()?.whole())?;
             Some(Value::of_node(sources, &root))
         };
-        self.values.borrow_mut().entry(id).or_insert_with(|| parse().unwrap_or(Value::Null)).clone()
+        self.parsed.values.get(self.workspace, id, || parse().unwrap_or(Value::Null))
     }
 
     /// The file at a path that may lack its extension.
@@ -71,7 +73,7 @@ impl<'a> Files<'a> {
             }
             layer_of(&files.into_iter().map(|id| self.value(id)).collect())
         };
-        self.layers.borrow_mut().entry(stem.to_owned()).or_insert_with(read).clone()
+        self.parsed.layers.get(self.workspace, stem.to_owned(), read)
     }
 
     pub fn variables_by_name(&self, folder: &Path) -> Layers {
@@ -81,7 +83,7 @@ impl<'a> Files<'a> {
             });
             Rc::new(names.map(|name| (name.to_owned(), self.variables(&folder.join(name)))).collect())
         };
-        self.folders.borrow_mut().entry(folder.to_owned()).or_insert_with(read).clone()
+        self.parsed.folders.get(self.workspace, folder.to_owned(), read)
     }
 
     /// The paths that the nearest `ansible.cfg` at or above a folder gives for a key.

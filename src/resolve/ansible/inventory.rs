@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use itertools::Itertools;
 
@@ -20,6 +21,7 @@ const EXTENSIONS: [&str; 5] = ["ini", "yml", "yaml", "cfg", "txt"];
 const OTHER_FOLDERS: [&str; 8] =
     ["roles", "group_vars", "host_vars", "tasks", "templates", "molecule", "vars", "collections"];
 
+#[derive(Clone)]
 pub struct Inventory {
     /// A file, or a folder whose files are read together.
     pub path: PathBuf,
@@ -28,7 +30,15 @@ pub struct Inventory {
 
 impl Inventory {
     /// The file at an absolute path, or all those in the folder.
-    pub fn at(files: &Files, path: &Path) -> Self {
+    pub fn at(files: &Files, path: &Path) -> Rc<Self> {
+        files.parsed.inventories.recall(
+            files.workspace,
+            || path.to_owned(),
+            || Rc::new(Self::read(files, path)),
+        )
+    }
+
+    fn read(files: &Files, path: &Path) -> Self {
         let file = files.workspace.find(path);
         let inside =
             files.workspace.below(path).filter(|file| may_be_inventory(file, path)).map(|file| file.id);
@@ -64,19 +74,19 @@ impl Inventory {
 }
 
 /// Every inventory that has a host.
-pub fn find(files: &Files, taken: &HashSet<FileId>) -> Vec<Inventory> {
+pub fn find(files: &Files, taken: &HashSet<FileId>) -> Vec<Rc<Inventory>> {
     let workspace = files.workspace;
     let is_candidate = |file: &&File| {
         !taken.contains(&file.id)
             && may_be_inventory(file, workspace.root_of(file.folder()))
-            && has_marks(files, file)
+            && files.parsed.inventory_marks.recall(workspace, || file.id, || has_marks(files, file))
     };
-    let mut by_folder: BTreeMap<&Path, Vec<Inventory>> = BTreeMap::new();
+    let mut by_folder: BTreeMap<&Path, Vec<Rc<Inventory>>> = BTreeMap::new();
     for file in workspace.files().filter(is_candidate) {
         let own = Some(Inventory::at(files, &file.absolute)).filter(|own| !own.hosts.files.is_empty());
         by_folder.entry(file.folder()).or_default().extend(own);
     }
-    let join = |(folder, parts): (&Path, Vec<Inventory>)| {
+    let join = |(folder, parts): (&Path, Vec<Rc<Inventory>>)| {
         let is_configured = || files.configured_paths(folder, "inventory").iter().any(|path| path == folder);
         let is_whole = parts.len() > 1 && (is_configured() || are_parts(&parts, folder));
         if is_whole { vec![Inventory::at(files, folder)] } else { parts }
@@ -85,8 +95,8 @@ pub fn find(files: &Files, taken: &HashSet<FileId>) -> Vec<Inventory> {
 }
 
 /// Files that each fill other groups are one inventory. Two that fill the same group are two.
-fn are_parts(parts: &[Inventory], folder: &Path) -> bool {
-    let filled = |part: &Inventory| {
+fn are_parts(parts: &[Rc<Inventory>], folder: &Path) -> bool {
+    let filled = |part: &Rc<Inventory>| {
         let groups = part.hosts.groups().skip(2).filter(|group| !part.hosts.members(*group).is_empty());
         groups.map(|group| part.hosts.group(group).name.to_string()).collect_vec()
     };

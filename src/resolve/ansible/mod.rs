@@ -21,8 +21,9 @@ mod task;
 mod variables;
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -30,7 +31,7 @@ use super::run::Run;
 use super::value::Value;
 use super::{Entry, Setup};
 use crate::source::{FileId, Text};
-use crate::workspace::Workspace;
+use crate::workspace::{Memo, Workspace};
 use clusters::Project;
 use files::Files;
 use hosts::Hosts;
@@ -39,8 +40,20 @@ use play::Player;
 use task::{Call, Module};
 use variables::Site;
 
-pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
-    let files = Files::new(workspace);
+/// A set-up, with the file at which it begins.
+type Begun = (FileId, Arc<Setup>);
+
+#[derive(Default)]
+pub struct Memory {
+    parsed: Rc<files::Parsed>,
+    /// By their playbooks and their inventories.
+    projects: Memo<(Vec<FileId>, Vec<PathBuf>), Vec<Begun>>,
+    kubespray: kubespray::Memory,
+}
+
+pub fn resolve(workspace: &Workspace, memory: &super::Memory, taken: &HashSet<FileId>) -> Vec<Entry> {
+    let memory = &memory.ansible;
+    let files = Files { workspace, parsed: memory.parsed.clone() };
     let playbooks = playbooks::find(&files, taken);
     if playbooks.is_empty() {
         return Vec::new();
@@ -49,22 +62,38 @@ pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
     let mut projects: BTreeMap<&Path, Project> = BTreeMap::new();
     for playbook in playbooks {
         let shared = |inventory: &Inventory| clusters::shared_folder(&playbook.absolute, &inventory.path);
-        let nearest = inventories.iter().max_set_by_key(|inventory| shared(inventory).as_os_str().len());
+        let nearest = inventories
+            .iter()
+            .map(Rc::as_ref)
+            .max_set_by_key(|inventory| shared(inventory).as_os_str().len());
         let base =
             nearest.first().map_or(workspace.root_of(playbook.folder()), |inventory| shared(inventory));
         let project =
             || Project { files: &files, base: base.to_owned(), playbooks: Vec::new(), inventories: nearest };
         projects.entry(base).or_insert_with(project).playbooks.push(playbook);
     }
-    entries_of(projects.values().flat_map(Project::setups))
+    let setups = |project: &Project| {
+        let paths = project.inventories.iter().map(|own| own.path.clone());
+        let key = || (project.playbooks.iter().map(|file| file.id).collect(), paths.collect());
+        memory.projects.recall(workspace, key, || {
+            // The result depends on the inventories' files, which were read when they were found.
+            project
+                .inventories
+                .iter()
+                .flat_map(|own| &own.hosts.files)
+                .for_each(|id| _ = workspace.load(*id));
+            project.setups().into_iter().map(|(file, setup)| (file, Arc::new(setup))).collect()
+        })
+    };
+    entries_of(projects.values().flat_map(setups))
 }
 
 /// Gathers set-ups by the file at which each begins. None uses another's, or that one would be dropped.
-fn entries_of(setups: impl IntoIterator<Item = (FileId, Setup)>) -> Vec<Entry> {
+fn entries_of(setups: impl IntoIterator<Item = Begun>) -> Vec<Entry> {
     let setups = setups.into_iter().into_group_map();
     let own: HashSet<FileId> = setups.keys().copied().collect();
-    let entry = |(file, mut setups): (FileId, Vec<Setup>)| {
-        setups.iter_mut().for_each(|setup| setup.used.retain(|id| !own.contains(id)));
+    let entry = |(file, mut setups): (FileId, Vec<Arc<Setup>>)| {
+        setups.iter_mut().for_each(|setup| super::disuse(setup, &own));
         Entry { file, setups }
     };
     setups.into_iter().map(entry).sorted_by_key(|entry| entry.file).collect()
@@ -81,8 +110,9 @@ pub fn provision(
 ) {
     let files = Files::new(run.workspace);
     let Some(playbook) = run.workspace.find(playbook).map(|id| run.workspace.file(id)) else { return };
-    let named =
-        inventory.map(|path| Inventory::at(&files, path).hosts).filter(|hosts| !hosts.all().is_empty());
+    let named = inventory
+        .map(|path| Inventory::at(&files, path).hosts.clone())
+        .filter(|hosts| !hosts.all().is_empty());
     let hosts = named.unwrap_or_else(|| generated_inventory(hosts, &groups));
     let mut site = Site::new(run, &files, Rc::new(hosts), playbook.folder());
     site.extra = files::layer_of(&Value::map(extra_vars));

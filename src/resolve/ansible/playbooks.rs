@@ -64,7 +64,7 @@ pub fn find<'w>(files: &Files<'w>, taken: &HashSet<FileId>) -> Vec<&'w File> {
     let glance = |file: &&'w File| {
         let source = workspace.load(file.id).ok()?;
         if source.text.len() > LARGEST_PLAYBOOK {
-            workspace.sources.forget(file.id);
+            workspace.release(&source);
             return None;
         }
         has_plays(&source.text).then_some(*file)

@@ -66,16 +66,15 @@ fn index(workspace: &Workspace) -> HashMap<String, Vec<FileId>> {
     let mut index: HashMap<String, Vec<FileId>> = HashMap::new();
     let manifests = workspace.files().filter(|file| has_extension(file.name(), &["yaml", "yml"]));
     for source in manifests.filter_map(|file| workspace.load(file.id).ok()) {
-        if SIGNS.iter().any(|sign| source.text.contains(sign)) {
-            let names = source
-                .text
-                .split("name: ")
-                .skip(1)
-                .filter_map(|rest| rest.split([',', '}', ' ', '\r', '\n']).next());
-            for name in names.map(|name| name.trim_matches(['"', '\''])).unique() {
-                index.entry(name.to_owned()).or_default().push(source.id);
-            }
-        }
+        object_names(&source.text).for_each(|name| index.entry(name.to_owned()).or_default().push(source.id));
     }
     index
+}
+
+/// The names under which a file is in the index.
+pub fn object_names(text: &str) -> impl Iterator<Item = &str> {
+    let text = if SIGNS.iter().any(|sign| text.contains(sign)) { text } else { "" };
+    let names =
+        text.split("name: ").skip(1).filter_map(|rest| rest.split([',', '}', ' ', '\r', '\n']).next());
+    names.map(|name| name.trim_matches(['"', '\''])).unique()
 }

@@ -13,6 +13,8 @@ mod substitute;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+pub use catalog::object_names;
+
 use super::disk::path_in;
 use super::run::{self, Run};
 use super::{Setup, file};

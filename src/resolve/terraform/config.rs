@@ -1,6 +1,5 @@
 //! The declarations of a module, gathered from its files.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -11,7 +10,7 @@ use hcl_edit::structure::{self, Structure};
 
 use crate::resolve::has_keyword;
 use crate::source::{self, FileId, Source, Span, Text};
-use crate::workspace::{File, Workspace};
+use crate::workspace::{File, Memo, Workspace};
 
 pub struct Argument {
     pub expression: Expression,
@@ -42,8 +41,10 @@ pub struct Module {
 /// Parses each module once.
 pub struct Modules<'a> {
     pub workspace: &'a Workspace,
-    parsed: RefCell<HashMap<PathBuf, Rc<Module>>>,
+    pub parsed: Parsed,
 }
+
+pub type Parsed = Rc<Memo<PathBuf, Rc<Module>>>;
 
 pub fn is_configuration(name: &str) -> bool {
     name.ends_with(".tf") || name.ends_with(".tofu")
@@ -176,11 +177,10 @@ impl Module {
 
 impl<'a> Modules<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, parsed: RefCell::default() }
+        Self { workspace, parsed: Parsed::default() }
     }
 
     pub fn get(&self, folder: &Path) -> Rc<Module> {
-        let load = || Rc::new(Module::load(self.workspace, folder));
-        self.parsed.borrow_mut().entry(folder.to_owned()).or_insert_with(load).clone()
+        self.parsed.get(self.workspace, folder.to_owned(), || Rc::new(Module::load(self.workspace, folder)))
     }
 }

@@ -20,6 +20,7 @@ mod values;
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -29,7 +30,7 @@ use super::{Entry, Setup, disk};
 use crate::document::Document;
 use crate::limits;
 use crate::source::{FileId, Span, Text};
-use crate::workspace::Workspace;
+use crate::workspace::{Memo, Workspace};
 use actions::Actions;
 use clusters::{Init, Share};
 use config::Modules;
@@ -43,13 +44,28 @@ pub fn is_own(name: &str) -> bool {
     config::is_configuration(name) || roots::is_variable_file(name)
 }
 
-pub fn resolve(workspace: &Workspace, _taken: &HashSet<FileId>) -> Vec<Entry> {
-    let modules = Modules::new(workspace);
+#[derive(Default)]
+pub struct Memory {
+    modules: config::Parsed,
+    /// By the root's own file, its variable files, and whether it has rivals.
+    applications: Memo<(FileId, Vec<FileId>, bool), Vec<Arc<Setup>>>,
+}
+
+pub fn resolve(workspace: &Workspace, memory: &super::Memory, _taken: &HashSet<FileId>) -> Vec<Entry> {
+    let memory = &memory.terraform;
+    let modules = Modules { workspace, parsed: memory.modules.clone() };
     let entry = |variants: Vec<Root>| {
         let files = &variants.first()?.module.files;
         let file = *files.iter().find(|file| workspace.file(**file).name() == "main.tf").or(files.first())?;
-        let setups = variants.iter().flat_map(|root| Application { modules: &modules, root, file }.setups());
-        Some(Entry { file, setups: setups.collect() })
+        let setups = |root: &Root| {
+            let key = || (file, root.variable_files.clone(), root.has_rivals);
+            memory.applications.recall(workspace, key, || {
+                // The result depends on the module's files, which were read when the root was found.
+                modules.get(&root.module.folder);
+                Application { modules: &modules, root, file }.setups().into_iter().map(Arc::new).collect()
+            })
+        };
+        Some(Entry { file, setups: variants.iter().flat_map(setups).collect() })
     };
     roots::find(&modules).into_iter().filter_map(entry).collect()
 }

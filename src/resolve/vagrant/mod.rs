@@ -8,17 +8,19 @@ mod ruby;
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::sync::Arc;
 
-use super::Entry;
 use super::run::{self, Run};
+use super::{Entry, Memory};
 use crate::source::FileId;
 use crate::workspace::Workspace;
 
-pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
+pub fn resolve(workspace: &Workspace, memory: &Memory, taken: &HashSet<FileId>) -> Vec<Entry> {
     let files = ["Vagrantfile", "vagrantfile"].into_iter().flat_map(|name| workspace.named(OsStr::new(name)));
+    let follow = |id| memory.vagrant.recall(workspace, || id, || Arc::new(run::follow(workspace, id, up)));
     files
         .filter(|file| !taken.contains(&file.id))
-        .map(|file| Entry { file: file.id, setups: vec![run::follow(workspace, file.id, up)] })
+        .map(|file| Entry { file: file.id, setups: vec![follow(file.id)] })
         .filter(|entry| {
             entry.setups.iter().any(|setup| !setup.documents.is_empty() || setup.cut_short.is_some())
         })

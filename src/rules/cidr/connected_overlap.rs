@@ -25,13 +25,16 @@ pub const RULE: Rule = Rule {
     check: Check::Model(check),
 };
 
+/// Moving the range mends its clashes with any further clusters too.
+const MOST_PEERS: usize = 10;
+
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    if model.peer_ranges().next().is_none() {
+    if model.connections().next().is_none() {
         return Ok(());
     }
     for own in &model.ranges()? {
-        let clashing = model.peer_ranges().filter(|peer| peer.range.value.overlaps(&own.range.value));
-        for peer in clashing.unique_by(|peer| (&peer.cluster.value, peer.used_for as u8)) {
+        let clashing = model.connections().flat_map(|connection| connection.clashes(own.range.value));
+        for peer in clashing.unique_by(|peer| (&peer.cluster.value, peer.used_for)).take(MOST_PEERS) {
             let theirs = format!("{} {} of {}", peer.used_for, peer.range.value, peer.cluster.value);
             let message = format!("{} {} overlaps {theirs}", own.name(), own.range.value);
             let finding = match (own.pool, peer.used_for) {

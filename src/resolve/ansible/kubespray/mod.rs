@@ -6,6 +6,7 @@ mod objects;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -14,9 +15,9 @@ use super::hosts::{HostId, Hosts};
 use super::inventory::{self, Inventory};
 use super::nodes;
 use super::variables::{Context, Site};
-use crate::resolve::{Entry, has_extension, run};
+use crate::resolve::{self, Entry, has_extension, run};
 use crate::source::{FileId, Source, Span, Text};
-use crate::workspace::{File, Workspace};
+use crate::workspace::{File, Memo, Workspace};
 
 const DEFAULTS_ROLES: [&str; 2] = ["roles/kubespray_defaults", "roles/kubespray-defaults"];
 /// What a copy of Kubespray holds besides the user's inventories.
@@ -45,17 +46,25 @@ const IMPLIED_GROUPS: [(&str, &str); 4] = [
     ("k8s_cluster", "kube_node"),
 ];
 
-pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
+#[derive(Default)]
+pub struct Memory {
+    signs: Memo<FileId, bool>,
+}
+
+pub fn resolve(workspace: &Workspace, memory: &resolve::Memory, taken: &HashSet<FileId>) -> Vec<Entry> {
+    let memory = &memory.ansible;
     let copies = copies(workspace);
     let upstream: HashSet<FileId> = copies.iter().flat_map(|copy| upstream_files(workspace, copy)).collect();
     let left = || workspace.files().filter(|file| !upstream.contains(&file.id) && !taken.contains(&file.id));
-    let signs = left().filter(|file| has_sign(workspace, file)).collect_vec();
+    let signs = left()
+        .filter(|file| memory.kubespray.signs.recall(workspace, || file.id, || has_sign(workspace, file)))
+        .collect_vec();
     // Other playbooks have borrowed its names, and have defaults of their own.
     if signs.is_empty() || (copies.is_empty() && left().any(|file| has_init_task(workspace, file))) {
         return Vec::new();
     }
 
-    let files = Files::new(workspace);
+    let files = Files { workspace, parsed: memory.parsed.clone() };
     let mut homes: BTreeMap<&Path, &File> = BTreeMap::new();
     for file in signs.iter().sorted_by_key(|file| variables_home(file).is_none()) {
         homes.entry(variables_home(file).unwrap_or(file.folder())).or_insert(file);
@@ -63,9 +72,10 @@ pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
     let mut found = inventory::find(&files, &upstream.union(taken).copied().collect());
     let mut inventories = Vec::new();
     for (home, sign) in &homes {
-        let is_own =
-            |own: &mut Inventory| own.hosts.folder.as_deref() == Some(home) && has_control_plane(&own.hosts);
-        let mut own = found.extract_if(.., is_own).collect_vec();
+        let is_own = |own: &mut Rc<Inventory>| {
+            own.hosts.folder.as_deref() == Some(home) && has_control_plane(&own.hosts)
+        };
+        let mut own = found.extract_if(.., is_own).map(Rc::unwrap_or_clone).collect_vec();
         if own.is_empty() && variables_home(sign).is_some() {
             own.push(Inventory { path: home.to_path_buf(), hosts: Hosts::new(Some(home.to_path_buf())) });
         }
@@ -107,7 +117,7 @@ pub fn resolve(workspace: &Workspace, taken: &HashSet<FileId>) -> Vec<Entry> {
         first.used.extend(used);
         first.passed_over = upstream;
     }
-    super::entries_of(setups)
+    super::entries_of(setups.into_iter().map(|(file, setup)| (file, Arc::new(setup))))
 }
 
 /// The folders that hold Kubespray's own source.

@@ -1,0 +1,22 @@
+//! `kubeplumb server`
+
+use anyhow::Result;
+
+use super::Verdict;
+use crate::server::{self, Ending};
+
+/// Run a language server on standard input and output, for an editor
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  kubeplumb server    The command to give your editor's LSP client")]
+pub struct Arguments {
+    /// Some clients always pass this
+    #[arg(long = "stdio", hide = true)]
+    _stdio: bool,
+}
+
+pub fn run(_: Arguments) -> Result<Verdict> {
+    Ok(match server::serve()? {
+        Ending::AfterShutdown => Verdict::Passed,
+        Ending::Abrupt => Verdict::Failed,
+    })
+}
