@@ -33,7 +33,7 @@ pub fn finding(
     let finding = match nodes_before.filter(|before| *before >= model.nodes().count().max(FIRST_BLOCKS)) {
         Some(before) => Finding::warning(format!(
             "{message}, which breaks at the latest when node {} gets a block there",
-            before + 1
+            before.saturating_add(1)
         )),
         None => Finding::error(message),
     };

@@ -34,7 +34,8 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             (_, Some(before)) if before >= nodes.max(16) => {
                 let severity =
                     if before >= kubernetes::MOST_NODES { Severity::Note } else { Severity::Warning };
-                Finding::new(severity, format!("{overlap}, and node {} would get a block there", before + 1))
+                let node = before.saturating_add(1);
+                Finding::new(severity, format!("{overlap}, and node {node} would get a block there"))
                     .symptom("Nothing fails until the cluster has had that many nodes.")
             }
             (Allocator::NodeBlocks, _) if has_room => {

@@ -69,7 +69,7 @@ fn refused_gate(config: &ClusterConfig, name: &Claim<String>, release: Release) 
     if release >= first || is_for_two_families {
         return None;
     }
-    let finding = if release.1 + 1 == first.1 {
+    let finding = if release.1.saturating_add(1) == first.1 {
         Finding::warning(format!("{message}, which breaks unless kubeadm {first} installs the cluster"))
     } else {
         Finding::error(message)
