@@ -6,8 +6,7 @@ pub enum Trouble {
     /// Someone describes a problem around the output.
     Reported,
     Pod(PodStatus),
-    /// With the node's name.
-    NodeNotReady(String),
+    NodeNotReady,
     /// No ready pod stands behind the Service `kube-dns`.
     NoDnsEndpoints,
 }
@@ -15,7 +14,6 @@ pub enum Trouble {
 #[derive(Clone, PartialEq)]
 pub struct PodStatus {
     pub component: Component,
-    pub node: Option<String>,
     pub state: PodState,
 }
 

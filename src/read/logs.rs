@@ -23,7 +23,7 @@ const OVER_SECONDS: i64 = 360;
 /// With this many lines after it, a log is whole, and not a few pieces put together.
 const WHOLE_LOG_LINES: usize = 50;
 /// With this `collect` ends each log, so that a quiet one shows how long it has been quiet.
-pub const END_OF_LOG: &str = "kubeplumb: end of log";
+const END_OF_LOG: &str = "kubeplumb: end of log";
 const MOST_OF_A_KIND: usize = 8;
 
 /// The lines of one signature.

@@ -13,8 +13,8 @@ use crate::values::Version;
 /// The annotation that tells flannel which address to announce.
 const CHOSEN_BY_HAND: &str = "/public-ip-overwrite";
 
-pub fn add_pod(reader: &mut Reader, name: &str, node: Option<&str>, state: PodState, at: Span) {
-    let pod = PodStatus { component: Component::of_pod(name), node: node.map(str::to_owned), state };
+pub fn add_pod(reader: &mut Reader, name: &str, state: PodState, at: Span) {
+    let pod = PodStatus { component: Component::of_pod(name), state };
     reader.saw(FileKind::CommandOutput);
     match (pod.component, state) {
         (Component::Other, state) if state != PodState::Stuck => {}
@@ -23,8 +23,8 @@ pub fn add_pod(reader: &mut Reader, name: &str, node: Option<&str>, state: PodSt
     }
 }
 
-pub fn add_unready_node(reader: &mut Reader, name: &str, at: Span) {
-    reader.claims.troubles.push(Claim::new(Trouble::NodeNotReady(name.to_owned()), at));
+pub fn add_unready_node(reader: &mut Reader, at: Span) {
+    reader.claims.troubles.push(Claim::new(Trouble::NodeNotReady, at));
 }
 
 /// The addresses behind a Service. Those of `kubernetes` are the ones that the API servers advertise.
@@ -78,16 +78,18 @@ pub fn read_pod(reader: &mut Reader, root: &Node) {
             }
             PodState::of_reason(reason.text().unwrap_or(phase))
         }
-        None if phase == "Running" => containers.count().checked_sub(1).map(|_| PodState::Ready),
+        None if phase == "Running" => (containers.count() > 0).then_some(PodState::Ready),
         None => PodState::of_reason(phase),
     };
     if let Some((text, state)) = name.text().zip(state) {
-        add_pod(reader, text, root.at("spec.nodeName").text(), state, name.span);
+        add_pod(reader, text, state, name.span);
     }
 }
 
 pub fn read_node(reader: &mut Reader, root: &Node) {
-    let Some(name) = root.at("metadata.name").text() else { return };
+    if root.at("metadata.name").text().is_none() {
+        return;
+    }
     let annotations = root.at("metadata.annotations").entries();
     for entry in
         annotations.iter().filter(|_| annotations.iter().all(|own| !own.key.ends_with(CHOSEN_BY_HAND)))
@@ -98,7 +100,7 @@ pub fn read_node(reader: &mut Reader, root: &Node) {
         if let (Some("Ready"), Some(status)) = (condition.get("type").text(), condition.get("status").node())
             && status.text().is_some_and(|status| !status.eq_ignore_ascii_case("true"))
         {
-            add_unready_node(reader, name, status.span);
+            add_unready_node(reader, status.span);
             reader.embedded(condition.get("message"), logs::read);
         }
     }

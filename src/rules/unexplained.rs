@@ -35,11 +35,11 @@ fn status(model: &Model, findings: &[Finding]) -> Option<Finding> {
     let shown = model.troubles().filter_map(|trouble| {
         let (rule, says) = match &trouble.value {
             Trouble::Pod(pod) => symptom_of(pod)?,
-            Trouble::NodeNotReady(_) if is_reported => {
+            Trouble::NodeNotReady if is_reported => {
                 ("symptom/no-pod-network", "a node is NotReady, most often for lack of a pod network")
             }
             Trouble::NoDnsEndpoints => ("symptom/dns-fails", "no pod stands behind the DNS Service"),
-            Trouble::NodeNotReady(_) | Trouble::Reported => return None,
+            Trouble::NodeNotReady | Trouble::Reported => return None,
         };
         Some((super::all().find_position(|known| known.name == rule)?, says, trouble))
     });

@@ -4,7 +4,7 @@ use crate::claims::{ComponentSetting, SettingName};
 use crate::read::Reader;
 use crate::tree::{Field, Node};
 
-pub const NAMES: [&str; 3] = ["K8S_SERVICE_CIDR", "DNS_NAME_SERVERS", "KUBE_NETWORK"];
+const NAMES: [&str; 3] = ["K8S_SERVICE_CIDR", "DNS_NAME_SERVERS", "KUBE_NETWORK"];
 
 /// Tells whether the map sets any of them.
 pub fn read(reader: &mut Reader, variables: Field) -> bool {

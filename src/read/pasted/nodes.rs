@@ -23,7 +23,7 @@ pub fn read(reader: &mut Reader, excerpt: &Excerpt) {
             reader.claims.nodes.push(node);
             let age = words.iter().skip(2).find_map(|word| seconds(word));
             if !words[1].starts_with("Ready") && age.is_none_or(|age| age >= super::pods::SETTLED_SECONDS) {
-                status::add_unready_node(reader, words[0], excerpt.span_of(words[1]));
+                status::add_unready_node(reader, excerpt.span_of(words[1]));
             }
         }
     }
@@ -56,7 +56,7 @@ fn read_descriptions(reader: &mut Reader, excerpt: &Excerpt) {
             value("Operating System:").and_then(|os| Some(Claim::new(os.parse().ok()?, excerpt.span_of(os))));
         reader.saw(FileKind::CommandOutput);
         if let Some(ready) = value("Ready ").filter(|ready| matches!(*ready, "False" | "Unknown")) {
-            status::add_unready_node(reader, name, excerpt.span_of(ready));
+            status::add_unready_node(reader, excerpt.span_of(ready));
         }
         reader.claims.node_blocks.extend(value("PodCIDR:").and_then(|block| claim(excerpt, block)));
         reader.claims.nodes.push(NodeClaim {

@@ -30,7 +30,7 @@ pub fn read(reader: &mut Reader, excerpt: &Excerpt) {
     }
 }
 
-/// The columns from `READY` on are the count, the status, the restarts, the age, the address and the node.
+/// The columns from `READY` on are the count, the status, the restarts and the age.
 fn read_pod(reader: &mut Reader, excerpt: &Excerpt, cells: &[&str]) -> Option<()> {
     let count = |cell: &str| {
         let (ready, all) = cell.split_once('/')?;
@@ -43,10 +43,9 @@ fn read_pod(reader: &mut Reader, excerpt: &Excerpt, cells: &[&str]) -> Option<()
     // The restarts may be followed by "(5m ago)".
     let mut rest = cells.iter().skip(at + 3).skip_while(|cell| cell.starts_with('(') || cell.ends_with(')'));
     let is_new = rest.next().and_then(|age| seconds(age)).is_some_and(|age| age < SETTLED_SECONDS);
-    let node = rest.nth(1).copied().filter(|node| *node != "<none>");
     if !is_new || matches!(state, PodState::Ready | PodState::CrashLoops | PodState::LacksImage) {
         let at = excerpt.span_of(name).through(excerpt.span_of(reason));
-        status::add_pod(reader, name.trim_start_matches("pod/"), node, state, at);
+        status::add_pod(reader, name.trim_start_matches("pod/"), state, at);
     }
     Some(())
 }

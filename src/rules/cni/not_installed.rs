@@ -21,8 +21,8 @@ pub const RULE: Rule = Rule {
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let mut lines = model.logged("symptom/no-pod-network").peekable();
-    let is_waiting = lines.peek().is_some()
-        || model.troubles().any(|trouble| matches!(trouble.value, Trouble::NodeNotReady(_)));
+    let is_waiting =
+        lines.peek().is_some() || model.troubles().any(|trouble| trouble.value == Trouble::NodeNotReady);
     // A pod that we do not know may be another CNI's.
     let may_have_cni = model.cni_logs().cnis().next().is_some()
         || lines.any(|line| line.signature.cni_plugin().is_some())
