@@ -132,6 +132,12 @@ pub struct Route {
     pub is_by_cni: bool,
 }
 
+impl Route {
+    pub fn new(to: Claim<IpNet>, gateway: Option<IpAddr>) -> Self {
+        Self { to, gateway: gateway.map(Host::Address), device: None, source: None, is_by_cni: false }
+    }
+}
+
 pub struct Interface {
     pub name: String,
     pub mtu: Option<Claim<u32>>,

@@ -2,6 +2,7 @@
 
 use crate::finding::{Fix, Origin};
 use crate::source::Span;
+use crate::values::FromText;
 
 #[derive(Clone, Debug)]
 pub struct Claim<T> {
@@ -26,6 +27,12 @@ impl<T> Claim<T> {
     /// The edit that changes this value, if it is written out.
     pub fn replaced_by(&self, text: impl ToString) -> Option<Fix> {
         (!self.is_default()).then(|| Fix::Replace { span: self.origin.span, text: text.to_string() })
+    }
+}
+
+impl Claim<String> {
+    pub fn parsed<T: FromText>(&self) -> Option<Claim<T>> {
+        T::from_text(&self.value).ok().map(|value| self.with(value))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::catalogue::{DialFailure, Slot};
 use crate::claims::{Claim, Form, KubeVip, Listener, Setting, SharedKubeconfig, VrrpInstance};
 use crate::releases::kubernetes::DEFAULT_API_PORT;
 use crate::source::Span;
-use crate::values::{FromText, Host};
+use crate::values::Host;
 
 #[derive(Clone, Copy)]
 pub struct ApiPath<'a>(&'a Model<'a>);
@@ -93,7 +93,7 @@ impl<'a> ApiPath<'a> {
             Some(FailedDial {
                 at: sighting.at,
                 failure: DialFailure::of(sighting.signature)?,
-                host: host.with(Host::from_text(&host.value).ok()?),
+                host: host.parsed()?,
                 port: port.map_or(Some(DEFAULT_API_PORT), |port| port.value.parse().ok())?,
             })
         });

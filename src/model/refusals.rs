@@ -19,7 +19,7 @@ impl Refusal {
             [Slot::Sans, Slot::ApiSans, Slot::EtcdSans].into_iter().find_map(|slot| sighting.value(slot));
         let words = list.into_iter().flat_map(|list| list.value.split([',', ' ', '"', '\\']));
         Some(Self {
-            host: lacking.with(Host::from_text(&lacking.value).ok()?),
+            host: lacking.parsed()?,
             held: words.filter_map(|word| Host::from_text(word).ok()).collect(),
         })
     }

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use super::dns::addresses;
 use super::{FileKind, Reader};
 use crate::claims::{
     CacheUpstream, Claim, ComponentSetting, Corefile, Plugin, PluginKind, ServerBlock, SettingName, Zone,
@@ -92,7 +91,7 @@ fn server(reader: &Reader, excerpt: &Excerpt, block: &Block) -> ServerBlock {
         is_understood: block.is_whole && block.block.iter().all(is_followed) && !reader.may_have_branches(),
         repeated: repeated
             .filter(|_| block.is_whole && !reader.may_have_branches())
-            .map(|line| Claim::new(line.name().to_owned(), excerpt.span_of(line.name()))),
+            .map(|line| excerpt.claim(line.name())),
     }
 }
 
@@ -167,7 +166,7 @@ pub fn read(reader: &mut Reader, excerpt: &Excerpt) {
             .filter(|to| to.value.port.is_none_or(|port| port == 53))
             .filter_map(|to| Some(to.with(to.value.host.address()?)));
         if is_cache {
-            let bound = addresses(excerpt, arguments(block, "bind").unwrap_or_default().iter().copied());
+            let bound = excerpt.addresses(arguments(block, "bind").unwrap_or_default().iter().copied());
             reader.claims.dns_caches.extend(bound);
             let upstream = upstreams.next().filter(|_| domains(&block.words) == [DnsName::cluster_local()]);
             reader.claims.cluster_dns_settings.extend(ComponentSetting::of(

@@ -1,7 +1,5 @@
 //! resolv.conf, and what DNS programs print.
 
-use std::net::IpAddr;
-
 use super::{FileKind, Reader};
 use crate::claims::{Claim, ComponentSetting, Network, NetworkKind, Resolver, SettingName};
 use crate::source::{Excerpt, GAP};
@@ -20,10 +18,7 @@ pub fn read_resolv_conf(reader: &mut Reader, excerpt: &Excerpt) {
                 resolver.nameservers.extend(server);
             }
             // The last such line wins, and the kubelet ignores `domain`.
-            Some("search") => {
-                resolver.search =
-                    words.map(|word| Claim::new(word.to_owned(), excerpt.span_of(word))).collect()
-            }
+            Some("search") => resolver.search = words.map(|word| excerpt.claim(word)).collect(),
             _ => {}
         }
     }
@@ -61,7 +56,7 @@ pub fn read_resolv_conf(reader: &mut Reader, excerpt: &Excerpt) {
     }
 }
 
-/// The first line of a resolver file that has every other kind of line, at most.
+/// The first line of a resolver file, if it holds only comments, search domains and options.
 fn without_nameserver(text: &str) -> Option<&str> {
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let is_other =
@@ -70,17 +65,13 @@ fn without_nameserver(text: &str) -> Option<&str> {
 }
 
 /// The nameservers that `resolvectl` shows.
-pub fn read_output(reader: &mut Reader, excerpt: &Excerpt) {
+pub fn read_resolvectl(reader: &mut Reader, excerpt: &Excerpt) {
     let is_resolvectl = excerpt.text.contains("Current Scopes:");
     for line in excerpt.text.lines().map(str::trim) {
         let servers = line.strip_prefix("DNS Servers:").filter(|_| is_resolvectl).unwrap_or_default();
-        for server in addresses(excerpt, servers.split_whitespace()) {
+        for server in excerpt.addresses(servers.split_whitespace()) {
             reader.saw(FileKind::CommandOutput);
             reader.claims.networks.push(Network::address(&server, NetworkKind::Nameserver));
         }
     }
-}
-
-pub fn addresses<'a>(excerpt: &Excerpt, words: impl Iterator<Item = &'a str>) -> Vec<Claim<IpAddr>> {
-    words.filter_map(|word| Some(Claim::new(word.parse().ok()?, excerpt.span_of(word)))).collect()
 }

@@ -58,48 +58,26 @@ fn read_netplan(reader: &mut Reader, network: Field) {
         ["ethernets", "bonds", "bridges", "vlans"].iter().flat_map(|kind| network.get(kind).entries())
     {
         let (name, settings) = (&device.key, device.field());
-        let addresses = settings
-            .get("addresses")
-            .items()
-            .filter_map(|address| reader.lenient(address).into_claim())
-            .collect();
+        let addresses = reader.lenient_items(settings.get("addresses"));
         host.interfaces.push(Interface {
             name: name.clone(),
             mtu: reader.lenient(settings.get("mtu")).into_claim(),
             addresses,
         });
-        host.routes.extend(reader.lenient::<IpAddr>(settings.get("gateway4")).claim().map(|gateway| Route {
-            to: gateway.with(IpNet::default()),
-            gateway: Some(Host::Address(gateway.value)),
-            device: Some(name.clone()),
-            source: None,
-            is_by_cni: false,
-        }));
+        let through =
+            |gateway: Option<IpAddr>, to| Route { device: Some(name.clone()), ..Route::new(to, gateway) };
+        let gateway = reader.lenient::<IpAddr>(settings.get("gateway4")).into_claim();
+        host.routes
+            .extend(gateway.map(|gateway| through(Some(gateway.value), gateway.with(IpNet::default()))));
         for route in settings.get("routes").items() {
             let to = reader.keyword(route.get("to"), |to| {
                 if to == "default" { Some(IpNet::default()) } else { to.parse().ok() }
             });
-            let gateway = reader.lenient::<IpAddr>(route.get("via")).value().copied().map(Host::Address);
-            host.routes.extend(to.into_claim().map(|to| Route {
-                to,
-                gateway,
-                device: Some(name.clone()),
-                source: None,
-                is_by_cni: false,
-            }));
+            let gateway = reader.lenient::<IpAddr>(route.get("via")).value().copied();
+            host.routes.extend(to.into_claim().map(|to| through(gateway, to)));
         }
-        resolver.nameservers.extend(
-            settings
-                .at("nameservers.addresses")
-                .items()
-                .filter_map(|server| reader.lenient(server).into_claim()),
-        );
-        resolver.search.extend(
-            settings
-                .at("nameservers.search")
-                .items()
-                .filter_map(|domain| reader.lenient(domain).into_claim()),
-        );
+        resolver.nameservers.extend(reader.lenient_items(settings.at("nameservers.addresses")));
+        resolver.search.extend(reader.lenient_items(settings.at("nameservers.search")));
     }
     reader.claims.hosts.push(host);
     if !resolver.nameservers.is_empty() || !resolver.search.is_empty() {

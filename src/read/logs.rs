@@ -6,7 +6,7 @@ use std::ptr;
 use itertools::Itertools;
 
 use super::{FileKind, Reader};
-use crate::catalogue::{self, Match, Meaning, Slot};
+use crate::catalogue::{self, Match, Meaning, Signature, Slot};
 use crate::claims::{
     Claim, ComponentSetting, Course, Mention, NodeClaim, Role, Setting, SettingName, Sighting, Standing,
 };
@@ -14,7 +14,6 @@ use crate::secrets;
 use crate::source::{Excerpt, Text};
 use crate::syntax::log::{self, event_age, time_of};
 use crate::syntax::range_of;
-use crate::values::{FromText, Ranges, Version};
 
 /// A start takes less than this.
 const PERSISTS_SECONDS: i64 = 180;
@@ -34,9 +33,15 @@ struct Series<'a> {
     has_recovered: bool,
 }
 
+impl Series<'_> {
+    fn signature(&self) -> &'static Signature {
+        self.distinct[0].signature
+    }
+}
+
 pub fn read(reader: &mut Reader, log: &Excerpt) {
-    let (whole, mut seen) = (gather(log.text), Vec::new());
-    seen.extend(whole.iter().map(|series| series.distinct[0].signature));
+    let whole = gather(log.text);
+    let mut seen = whole.iter().map(Series::signature).collect_vec();
     record(reader, log, whole, |series| course(series, log));
     // A terminal wraps a line anywhere, and a mail program at a blank.
     let seams = if reader.claims.standing == Standing::Observed { log::seams(log.text) } else { Vec::new() };
@@ -44,9 +49,9 @@ pub fn read(reader: &mut Reader, log: &Excerpt) {
         let joined = reader.sources.text(log.span(0..log.text.len()));
         let joined = joined.spliced(seams.iter().map(|seam| (seam.clone(), Text::glue(glue))));
         let mut found = gather(&joined);
-        found.retain(|series| seen.iter().all(|known| !ptr::eq(*known, series.distinct[0].signature)));
+        found.retain(|series| seen.iter().all(|known| !ptr::eq(*known, series.signature())));
         if !found.is_empty() {
-            seen.extend(found.iter().map(|series| series.distinct[0].signature));
+            seen.extend(found.iter().map(Series::signature));
             let at = reader.sources.place(&joined);
             let log = Excerpt::verbatim(&joined, at.file, at.start as usize);
             record(reader, &log, found, |series| course(series, &log));
@@ -105,12 +110,11 @@ fn gather(text: &str) -> Vec<Series<'_>> {
         .merge_by(catalogue::search_cut(text), |one, other| one.line.as_ptr() <= other.line.as_ptr())
     {
         if let Meaning::Recovery(rules) = found.signature.meaning {
-            let is_ended = |series: &&mut Series| {
-                series.distinct[0].signature.rule().is_some_and(|rule| rules.contains(&rule))
-            };
+            let is_ended =
+                |series: &&mut Series| series.signature().rule().is_some_and(|rule| rules.contains(&rule));
             all.iter_mut().filter(is_ended).for_each(|series| series.has_recovered = true);
         }
-        match all.iter_mut().find(|series| ptr::eq(series.distinct[0].signature, found.signature)) {
+        match all.iter_mut().find(|series| ptr::eq(series.signature(), found.signature)) {
             Some(series) => {
                 (series.last, series.has_recovered) = (found.line, false);
                 let is_new = series.distinct.iter().all(|known| known.values != found.values);
@@ -152,16 +156,12 @@ fn course(series: &Series, log: &Excerpt) -> Course {
 /// So that a range in a log is checked against a range in a file.
 fn join_model(reader: &mut Reader, slot: Slot, value: &Claim<String>) {
     let claims = &mut reader.claims;
-    let setting = |name| {
-        ComponentSetting::of(Ranges::from_text(&value.value).ok().map(|ranges| value.with(ranges)), name)
-    };
+    let setting = |name| ComponentSetting::of(value.parsed(), name);
     match slot {
         Slot::PodRange => claims.pod_range_settings.extend(setting(SettingName::ControllerRange)),
         Slot::ServiceRange => claims.service_range_settings.extend(setting(SettingName::ApiServerRange)),
         Slot::NodeBlock => claims.node_blocks.extend(value.value.parse().ok().map(|block| value.with(block))),
-        Slot::KubernetesVersion => {
-            claims.versions.extend(Version::from_text(&value.value).ok().map(|version| value.with(version)));
-        }
+        Slot::KubernetesVersion => claims.versions.extend(value.parsed()),
         Slot::NodeAddress | Slot::AdvertiseAddress => claims.nodes.extend(node_at(slot, value)),
         _ => super::cni::logged::read(reader, slot, value),
     }

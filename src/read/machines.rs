@@ -42,13 +42,8 @@ pub fn read(reader: &mut Reader, machines: &Machines) {
 fn behind_nat(reader: &mut Reader, shared: &Word, own: &Word) -> Option<HostView> {
     let shared = reader.lenient::<IpAddr>(shared.node().field()).into_claim()?;
     let own = reader.lenient::<IpAddr>(own.node().field()).into_claim()?;
-    let default_route = Route {
-        to: shared.with(IpNet::default()),
-        gateway: None,
-        device: None,
-        source: Some(shared.value),
-        is_by_cni: false,
-    };
+    let default_route =
+        Route { source: Some(shared.value), ..Route::new(shared.with(IpNet::default()), None) };
     let addresses = vec![own.with(own.value.into())];
     let interface = Interface { name: UNNAMED_INTERFACE.to_owned(), mtu: None, addresses };
     Some(HostView {

@@ -7,6 +7,7 @@ mod command;
 mod corefile;
 mod dns;
 mod environment;
+mod excerpt;
 mod fragments;
 mod host_names;
 mod host_state;

@@ -159,6 +159,11 @@ impl<'a> Reader<'a> {
         self.parse(field, T::read).unwrap_or(Setting::Unknown)
     }
 
+    /// The items of a list that parse.
+    pub(super) fn lenient_items<T: FromText>(&self, list: Field) -> Vec<Claim<T>> {
+        list.items().filter_map(|item| self.lenient(item).into_claim()).collect()
+    }
+
     /// Text, converted by `meaning`. Text without one is unknown.
     pub(super) fn keyword<T>(&self, field: Field, meaning: impl FnOnce(&str) -> Option<T>) -> Setting<T> {
         self.lenient::<String>(field).and_then(|text| meaning(&text))

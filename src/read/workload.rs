@@ -94,17 +94,9 @@ pub fn read(reader: &mut Reader, kind: &str, root: &Node) {
             .keyword(pod.get("dnsPolicy"), |policy| policy.parse().ok())
             .or_default(DnsPolicy::ClusterFirst, "Kubernetes"),
         ndots: reader.lenient(options.get("ndots")).into_claim(),
-        nameservers: pod
-            .at("dnsConfig.nameservers")
-            .items()
-            .filter_map(|server| reader.lenient(server).into_claim())
-            .collect(),
+        nameservers: reader.lenient_items(pod.at("dnsConfig.nameservers")),
         config_maps: containers.clone().flat_map(config_maps).collect(),
-        searches: pod
-            .at("dnsConfig.searches")
-            .items()
-            .filter_map(|domain| reader.lenient(domain).into_claim())
-            .collect(),
+        searches: reader.lenient_items(pod.at("dnsConfig.searches")),
         has_own_names: !pod.at("dnsConfig.searches").is_absent(),
         images,
         dialled: containers
@@ -177,9 +169,7 @@ fn read_component(reader: &mut Reader, pod: Field, container: Field, at: Span) {
     } else if image.contains("kube-vip") && !image.contains("cloud-provider") {
         kube_vip::read_container(reader, pod, container);
     } else if image.contains("dns-node-cache") {
-        let list = flags().list("localip");
-        let addresses: Vec<_> =
-            list.field().items().filter_map(|item| reader.lenient(item).into_claim()).collect();
+        let addresses = reader.lenient_items(flags().list("localip").field());
         reader.claims.dns_caches.extend(addresses);
     }
 }

@@ -1,7 +1,6 @@
 //! keepalived.conf.
 
-use crate::claims::{Claim, VrrpInstance};
-use crate::read::dns::addresses;
+use crate::claims::VrrpInstance;
 use crate::read::{FileKind, Reader};
 use crate::source::Excerpt;
 use crate::syntax::braces::{self, Directive};
@@ -32,10 +31,10 @@ pub fn read(reader: &mut Reader, excerpt: &Excerpt) {
         let router_id = block.value("virtual_router_id");
         reader.saw(FileKind::LoadBalancer);
         reader.claims.vrrp_instances.push(VrrpInstance {
-            addresses: addresses(excerpt, held),
-            interface: interface.map(|name| Claim::new(name.to_owned(), excerpt.span_of(name))),
-            router_id: router_id.and_then(|id| Some(Claim::new(id.parse().ok()?, excerpt.span_of(id)))),
-            members: addresses(excerpt, members),
+            addresses: excerpt.addresses(held),
+            interface: interface.map(|name| excerpt.claim(name)),
+            router_id: router_id.and_then(|id| excerpt.parsed(id)),
+            members: excerpt.addresses(members),
             drops_traffic: strict.filter(|_| block.is_whole && !accepts).map(|word| excerpt.span_of(word)),
         });
     }

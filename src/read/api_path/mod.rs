@@ -41,8 +41,7 @@ pub fn read_shared_kubeconfig(reader: &mut Reader, config_map: &str, root: &Node
 }
 
 fn port_of(excerpt: &Excerpt, word: &str) -> Option<Claim<u16>> {
-    let port = word.rsplit(':').next()?;
-    Some(Claim::new(port.parse().ok()?, excerpt.span_of(port)))
+    excerpt.parsed(word.rsplit(':').next()?)
 }
 
 fn bind(excerpt: &Excerpt, word: &str) -> Option<Bind> {

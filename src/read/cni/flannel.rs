@@ -97,9 +97,7 @@ pub fn read_environment(reader: &mut Reader, excerpt: &Excerpt) {
                     .extend(ComponentSetting::of(network, SettingName::FlannelEnvironment));
                 reader.saw(FileKind::CommandOutput);
             }
-            "FLANNEL_SUBNET" => {
-                claims.flannel_subnets.extend(value.parse().map(|block| Claim::new(block, at)))
-            }
+            "FLANNEL_SUBNET" => claims.flannel_subnets.extend(excerpt.parsed(value)),
             _ => {}
         }
     }
@@ -116,7 +114,7 @@ pub fn read_windows_script(reader: &mut Reader, script: &Excerpt) {
         };
         if let Some(name) = name.filter(|name| !name.is_empty() && !name.contains(['$', '\'', '\\', GAP])) {
             reader.saw(FileKind::PowerShell);
-            reader.claims.windows_adapters.push(Claim::new(name.to_owned(), script.span_of(name)));
+            reader.claims.windows_adapters.push(script.claim(name));
         }
     }
 }

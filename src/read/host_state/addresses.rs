@@ -71,7 +71,7 @@ fn read_tunnels(output: &Output, state: &mut HostState) {
         if line.contains(": <") {
             is_tunnel = words.nth(1).is_some_and(|name| TUNNELS.iter().any(|own| name.starts_with(own)));
         } else if let Some(port) = words.skip_while(|word| *word != "dstport").nth(1).filter(|_| is_tunnel) {
-            state.tunnel_ports.extend(port.parse().ok().map(|own| Claim::new(own, output.span_of(port))));
+            state.tunnel_ports.extend(output.body.parsed(port));
         }
     }
 }

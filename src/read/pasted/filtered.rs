@@ -16,9 +16,9 @@ pub fn read(reader: &mut Reader, command: &str, output: &Excerpt) {
 
 fn read_blocks(reader: &mut Reader, excerpt: &Excerpt) {
     for word in excerpt.text.split(|c: char| c.is_whitespace() || "[]\",".contains(c)) {
-        if let Ok(block) = word.parse() {
+        if let Some(block) = excerpt.parsed(word) {
             reader.saw(FileKind::CommandOutput);
-            reader.claims.node_blocks.push(Claim::new(block, excerpt.span_of(word)));
+            reader.claims.node_blocks.push(block);
         }
     }
 }
@@ -29,15 +29,15 @@ fn read_flags(reader: &mut Reader, excerpt: &Excerpt) {
         let ([flag] | ["-", flag] | [_, "-", flag]) = super::words(line)[..] else { continue };
         let Some((name, value)) = flag.trim_matches(['"', ',']).split_once('=') else { continue };
         let Ok(ranges) = Ranges::from_text(value) else { continue };
-        let (echoes, setting) = match name {
+        let (settings, setting) = match name {
             "--cluster-cidr" => (&mut reader.claims.pod_range_settings, SettingName::ControllerRange),
             "--service-cluster-ip-range" => {
                 (&mut reader.claims.service_range_settings, SettingName::ApiServerRange)
             }
             _ => continue,
         };
-        if !echoes.iter().any(|echo| echo.setting == setting) {
-            echoes.push(ComponentSetting { claim: Claim::new(ranges, excerpt.span_of(value)), setting });
+        if !settings.iter().any(|known| known.setting == setting) {
+            settings.push(ComponentSetting { claim: Claim::new(ranges, excerpt.span_of(value)), setting });
         }
         reader.saw(FileKind::CommandOutput);
     }

@@ -27,7 +27,7 @@ pub fn read(reader: &mut Reader, excerpt: &Excerpt, host: &mut HostView) {
         let Some(interface) = host.interfaces.last_mut() else { continue };
         interface.addresses.extend(addresses(excerpt, &words));
         let mtu = value(&words, "mtu").filter(|_| header(&words).is_some()).or(value(&words, "MTU"));
-        if let Some(mtu) = mtu.and_then(|mtu| Some(Claim::new(mtu.parse().ok()?, excerpt.span_of(mtu)))) {
+        if let Some(mtu) = mtu.and_then(|mtu| excerpt.parsed(mtu)) {
             interface.mtu = Some(mtu);
         }
     }
@@ -58,7 +58,7 @@ fn own_name<'a>(words: &[&'a str]) -> Option<&'a str> {
 }
 
 fn addresses(excerpt: &Excerpt, words: &[&str]) -> Vec<Claim<IpNet>> {
-    let range = |word: &&str| Some(Claim::new(word.parse::<IpNet>().ok()?, excerpt.span_of(word)));
+    let range = |word: &&str| excerpt.parsed(word);
     match words {
         [_, "UP" | "DOWN" | "UNKNOWN", all @ ..] => all.iter().filter_map(range).collect(),
         ["inet" | "inet6", address, ..] | [_, _, "inet" | "inet6", address, ..] => {
@@ -91,8 +91,7 @@ fn read_ipconfig(reader: &mut Reader, excerpt: &Excerpt, host: &mut HostView) {
         }
         let Some((key, value)) = line.split_once(": ") else { continue };
         let value = value.trim().split('(').next().unwrap_or_default();
-        let Ok(parsed) = value.parse::<IpAddr>() else { continue };
-        let parsed = Claim::new(parsed, excerpt.span_of(value));
+        let Some(parsed) = excerpt.parsed::<IpAddr>(value) else { continue };
         match super::words(key.trim_end_matches([' ', '.'])).join(" ").as_str() {
             // The keys are in the user's language, and the mask always follows the address.
             key if key.contains("IPv4") => address = Some(parsed),

@@ -62,7 +62,7 @@ fn read_output(reader: &mut Reader, body: &Excerpt, host: &mut HostView) {
     pods::read(reader, body);
     tables::read(reader, body);
     dns::read_resolv_conf(reader, body);
-    dns::read_output(reader, body);
+    dns::read_resolvectl(reader, body);
     api_path::read_text(reader, body);
     flannel::read_environment(reader, body);
     tls::read_text(reader, body);

@@ -52,8 +52,7 @@ fn read_descriptions(reader: &mut Reader, excerpt: &Excerpt) {
             continue;
         };
         let is_control_plane = roles.contains("master") || roles.contains("control-plane");
-        let os =
-            value("Operating System:").and_then(|os| Some(Claim::new(os.parse().ok()?, excerpt.span_of(os))));
+        let os = value("Operating System:").and_then(|os| excerpt.parsed(os));
         reader.saw(FileKind::CommandOutput);
         if let Some(ready) = value("Ready ").filter(|ready| matches!(*ready, "False" | "Unknown")) {
             status::add_unready_node(reader, excerpt.span_of(ready));

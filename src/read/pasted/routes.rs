@@ -86,7 +86,7 @@ impl<'a> Tables<'a> {
         let mut add = |interface, to: &str, gateway: &str| {
             let Ok(range) = to.parse::<IpNet>() else { return };
             let gateway = gateway.parse().ok().filter(|gateway: &IpAddr| !gateway.is_unspecified());
-            let route = windows_route(Claim::new(range, excerpt.span_of(to)), gateway);
+            let route = Route::new(Claim::new(range, excerpt.span_of(to)), gateway);
             self.indexed.push(IndexedRoute { interface, route });
         };
         match *words {
@@ -133,10 +133,6 @@ fn is_number(word: &str) -> bool {
     word.parse::<u32>().is_ok()
 }
 
-fn windows_route(to: Claim<IpNet>, gateway: Option<IpAddr>) -> Route {
-    Route { to, gateway: gateway.map(Host::Address), device: None, source: None, is_by_cni: false }
-}
-
 /// Windows lists each of its own addresses as an on-link route. Those become the sources of the others.
 fn with_sources(rows: Vec<IndexedRoute>) -> Vec<Route> {
     let is_single = |to: IpNet| to.prefix_len() == to.max_prefix_len();
@@ -180,7 +176,7 @@ fn persistent_row(excerpt: &Excerpt, words: &[&str]) -> Option<Route> {
         && between.iter().all(is_wording)
         && (address.is_some() || is_wording(&gateway))
         && (is_number(metric) || is_wording(&metric));
-    is_row.then(|| windows_route(Claim::new(to, excerpt.span_of(destination)), address))
+    is_row.then(|| Route::new(Claim::new(to, excerpt.span_of(destination)), address))
 }
 
 fn ip_route(excerpt: &Excerpt, words: &[&str]) -> Option<Route> {

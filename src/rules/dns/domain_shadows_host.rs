@@ -20,9 +20,7 @@ pub const RULE: Rule = Rule {
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let domain = model.domain.as_ref().ok_or(MissingFact::Domain)?;
     let searched = model.dns().host_search_domains();
-    let searched = searched.filter_map(|entry| {
-        Some((entry.with(DnsName::from_text(&entry.value).ok()?), "the host search domain"))
-    });
+    let searched = searched.filter_map(|entry| Some((entry.parsed::<DnsName>()?, "the host search domain")));
     let endpoints = model.endpoint_names().map(|name| (name, "the endpoint"));
     let nodes = model.nodes.iter().filter_map(|node| Some((node.name.clone()?, "the node name")));
     // Under cluster.local, a name that a pod dials is meant for the cluster.
@@ -30,7 +28,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         .workloads()
         .filter(|workload| !workload.has_own_names && domain.value != DnsName::cluster_local())
         .flat_map(|workload| model.dialled(workload))
-        .filter_map(|name| Some((name.with(DnsName::from_text(&name.value).ok()?), "the server")))
+        .filter_map(|name| Some((name.parsed::<DnsName>()?, "the server")))
         .filter(|(name, _)| !name.value.is_within(&domain.value.child("pod")));
     // Hosts that search the cluster's own zones do so on purpose, and so does one that pins a Service's name.
     let services = domain.value.child("svc");
