@@ -1,5 +1,7 @@
 //! The Corefile of CoreDNS or of a node-local cache.
 
+use std::net::IpAddr;
+
 use itertools::Itertools;
 
 use super::{FileKind, Reader};
@@ -142,87 +144,88 @@ pub fn read(reader: &mut Reader, excerpt: &Excerpt) {
     let is_server = |block: &&Block| block.words.iter().any(|zone| *zone == "." || zone.ends_with(":53"));
     let is_cluster_dns =
         blocks.iter().filter(is_server).any(|block| arguments(block, "kubernetes").is_some());
-    let is_cache = !is_cluster_dns
-        && excerpt.text.contains("force_tcp")
-        && blocks.iter().filter(is_server).any(|block| arguments(block, "bind").is_some());
-    if !is_cluster_dns && !is_cache {
-        return;
-    }
-    reader.saw(FileKind::Corefile);
     if is_cluster_dns {
-        read_servers(reader, excerpt, &blocks);
-    } else {
-        let roots = blocks.iter().filter(|block| is_root(block));
-        reader.claims.cache_upstreams.extend(roots.filter_map(|root| cache_upstream(excerpt, root)));
+        read_cluster_dns(reader, excerpt, &blocks);
+    } else if excerpt.text.contains("force_tcp")
+        && blocks.iter().filter(is_server).any(|block| arguments(block, "bind").is_some())
+    {
+        read_cache(reader, excerpt, &blocks);
     }
-    let mut served: Option<Claim<Vec<DnsName>>> = None;
-    let mut is_hidden = false;
-    for block in &blocks {
-        let upstreams =
-            arguments(block, "forward").or(arguments(block, "proxy")).unwrap_or_default().iter().skip(1);
-        let upstreams = upstreams
-            .filter_map(|word| Some(Claim::new(Endpoint::from_text(word).ok()?, excerpt.span_of(word))));
-        let mut upstreams = upstreams
-            .filter(|to| to.value.port.is_none_or(|port| port == 53))
-            .filter_map(|to| Some(to.with(to.value.host.address()?)));
-        if is_cache {
-            let bound = excerpt.addresses(arguments(block, "bind").unwrap_or_default().iter().copied());
-            reader.claims.dns_caches.extend(bound);
-            let upstream = upstreams.next().filter(|_| domains(&block.words) == [DnsName::cluster_local()]);
-            reader.claims.cluster_dns_settings.extend(ComponentSetting::of(
-                upstream.map(|to| to.with(vec![to.value])),
-                SettingName::CacheUpstream,
-            ));
-            is_hidden |= block.words.iter().any(|zone| reader.is_placeholder(zone));
-            // A cache that sends every name to CoreDNS needs no zone for the cluster.
-            is_hidden |=
-                is_root(block) && block.get("forward").is_some_and(|to| to.get("force_tcp").is_some());
-            if let Some(first) = block.words.first().filter(|_| !domains(&block.words).is_empty()) {
-                served
-                    .get_or_insert(Claim::new(Vec::new(), excerpt.span_of(first)))
-                    .value
-                    .extend(domains(&block.words));
-            }
-            continue;
+}
+
+/// The addresses to which a block forwards, on the port of DNS.
+fn upstreams(excerpt: &Excerpt, block: &Block) -> Vec<Claim<IpAddr>> {
+    let targets = arguments(block, "forward").or(arguments(block, "proxy")).unwrap_or_default();
+    let upstream = |word: &&str| {
+        let to = Endpoint::from_text(word).ok().filter(|to| to.port.is_none_or(|port| port == 53))?;
+        Some(Claim::new(to.host.address()?, excerpt.span_of(word)))
+    };
+    targets.iter().skip(1).filter_map(upstream).collect()
+}
+
+fn read_cache(reader: &mut Reader, excerpt: &Excerpt, blocks: &[Block]) {
+    reader.saw(FileKind::Corefile);
+    let roots = blocks.iter().filter(|block| is_root(block));
+    reader.claims.cache_upstreams.extend(roots.filter_map(|root| cache_upstream(excerpt, root)));
+    let (mut served, mut is_hidden) = (None, false);
+    for block in blocks {
+        let bound = excerpt.addresses(arguments(block, "bind").unwrap_or_default().iter().copied());
+        reader.claims.dns_caches.extend(bound);
+        let own = domains(&block.words);
+        if own == [DnsName::cluster_local()] {
+            let upstream = upstreams(excerpt, block).first().map(|to| to.with(vec![to.value]));
+            reader
+                .claims
+                .cluster_dns_settings
+                .extend(ComponentSetting::of(upstream, SettingName::CacheUpstream));
         }
-        for to in upstreams {
+        is_hidden |= block.words.iter().any(|zone| reader.is_placeholder(zone));
+        // A cache that sends every name to CoreDNS needs no zone for the cluster.
+        is_hidden |= is_root(block) && block.get("forward").is_some_and(|to| to.get("force_tcp").is_some());
+        if !own.is_empty() {
+            served.get_or_insert(Claim::new(Vec::new(), excerpt.span_of(block.name()))).value.extend(own);
+        }
+    }
+    let served = ComponentSetting::of(served.filter(|_| !is_hidden), SettingName::CacheZone);
+    reader.claims.cluster_domain_settings.extend(served);
+}
+
+fn read_cluster_dns(reader: &mut Reader, excerpt: &Excerpt, blocks: &[Block]) {
+    reader.saw(FileKind::Corefile);
+    read_servers(reader, excerpt, blocks);
+    let (mut served, mut is_hidden) = (None, false);
+    for block in blocks {
+        for to in upstreams(excerpt, block) {
             if !to.value.is_loopback() {
                 reader.claims.dns_upstreams.extend(is_root(block).then_some(to));
             } else if arguments(block, "bind").is_none() {
                 reader.claims.dns_loops.push(to);
             }
         }
-        let Some(zones) =
-            arguments(block, "kubernetes").map(|zones| if zones.is_empty() { &block.words } else { zones })
-        else {
+        let Some(plugin) = block.get("kubernetes") else {
             reader.claims.dns_zones.extend(domains(&block.words));
             continue;
         };
+        let zones = if plugin.arguments().is_empty() { &block.words[..] } else { plugin.arguments() };
         is_hidden |= zones.iter().any(|zone| reader.is_placeholder(zone));
-        let rewrites = block
-            .all("rewrite")
-            .flat_map(|rewrite| rewrite.block.iter().chain([rewrite]))
-            .map(|line| &line.words);
-        let takes_stock_names =
-            rewrites.flatten().any(|word| word.replace('\\', "").contains("cluster.local"));
-        let is_stock = |zone: &&str| zone.trim_end_matches('.') == "cluster.local";
-        let alias = (takes_stock_names && !zones.iter().any(is_stock)).then(DnsName::cluster_local);
-        if block
-            .get("kubernetes")
-            .and_then(|plugin| arguments(plugin, "fallthrough"))
-            .is_some_and(<[_]>::is_empty)
-        {
-            reader.claims.dns_zones.extend(domains(zones));
+        let own = domains(zones);
+        if arguments(plugin, "fallthrough").is_some_and(<[_]>::is_empty) {
+            reader.claims.dns_zones.extend(own.iter().cloned());
         }
-        if let Some(first) = zones.first().filter(|_| !domains(zones).is_empty()) {
-            served
-                .get_or_insert(Claim::new(Vec::new(), excerpt.span_of(first)))
-                .value
-                .extend(domains(zones).into_iter().chain(alias));
+        if let Some(first) = zones.first().filter(|_| !own.is_empty()) {
+            let names = own.into_iter().chain(rewritten_domain(block, zones));
+            served.get_or_insert(Claim::new(Vec::new(), excerpt.span_of(first))).value.extend(names);
         }
     }
-    reader.claims.cluster_domain_settings.extend(ComponentSetting::of(
-        served.filter(|_| !is_hidden),
-        if is_cache { SettingName::CacheZone } else { SettingName::CoreDnsZone },
-    ));
+    let served = ComponentSetting::of(served.filter(|_| !is_hidden), SettingName::CoreDnsZone);
+    reader.claims.cluster_domain_settings.extend(served);
+}
+
+/// The stock domain, where a block serves it only by rewriting its names.
+fn rewritten_domain(block: &Block, zones: &[&str]) -> Option<DnsName> {
+    let lines = block.all("rewrite").flat_map(|rewrite| rewrite.block.iter().chain([rewrite]));
+    let is_rewritten =
+        lines.flat_map(|line| &line.words).any(|word| word.replace('\\', "").contains("cluster.local"));
+    let is_stock = |zone: &&str| zone.trim_end_matches('.') == "cluster.local";
+    (is_rewritten && !zones.iter().any(is_stock)).then(DnsName::cluster_local)
 }

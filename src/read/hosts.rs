@@ -1,15 +1,12 @@
-//! Files that describe hosts: Docker's daemon.json, netplan, Node objects and address pools.
+//! Files that describe hosts: Docker's daemon.json and netplan.
 
 use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use super::{FileKind, Reader};
-use crate::claims::{
-    AddressSpan, Claim, HostView, Interface, Mention, Network, NetworkKind, NodeClaim, Resolver, Role, Route,
-};
+use super::{FileKind, Reader, balancer_pools};
+use crate::claims::{HostView, Interface, Network, NetworkKind, Resolver, Route};
 use crate::tree::{Field, Node};
-use crate::values::Host;
 
 /// What docker0 takes if the host has no route there when Docker first starts.
 const STOCK_BRIDGE: IpNet = IpNet::new_assert(IpAddr::V4(std::net::Ipv4Addr::new(172, 17, 0, 0)), 16);
@@ -24,7 +21,7 @@ pub fn read_document(reader: &mut Reader, root: &Node) -> bool {
     } else if root.at("network.ethernets").is_present() {
         read_netplan(reader, root.at("network"));
     } else if root.at("configInline.address-pools").is_present() {
-        read_address_pools(reader, root.at("configInline"));
+        balancer_pools::read_metallb_config(reader, root.at("configInline"));
     } else {
         return false;
     }
@@ -83,67 +80,4 @@ fn read_netplan(reader: &mut Reader, network: Field) {
     if !resolver.nameservers.is_empty() || !resolver.search.is_empty() {
         reader.claims.resolvers.push(resolver);
     }
-}
-
-/// A Node as the API server prints it.
-pub fn read_node(reader: &mut Reader, root: &Node) {
-    if let Some(block) = reader.lenient(root.at("spec.podCIDR")).into_claim() {
-        reader.saw(FileKind::CommandOutput);
-        reader.claims.node_blocks.push(block);
-    }
-    let (Some(name), true) =
-        (reader.lenient(root.at("metadata.name")).into_claim(), root.at("status.nodeInfo").is_present())
-    else {
-        return;
-    };
-    reader.saw(FileKind::CommandOutput);
-    let (labels, system) = (root.at("metadata.labels"), root.at("status.nodeInfo"));
-    let internal = root
-        .at("status.addresses")
-        .items()
-        .filter(|address| address.get("type").text() == Some("InternalIP"));
-    let is_control_plane = ["control-plane", "master"]
-        .iter()
-        .any(|role| labels.get(&format!("node-role.kubernetes.io/{role}")).is_present());
-    let node = NodeClaim {
-        addresses: internal
-            .filter_map(|address| reader.lenient(address.get("address")).into_claim())
-            .collect(),
-        role: Some(name.with(if is_control_plane { Role::ControlPlane } else { Role::Worker })),
-        os: reader.keyword(system.get("operatingSystem"), |os| os.parse().ok()).into_claim(),
-        build: windows_build(reader, labels),
-        kubelet: reader.lenient(system.get("kubeletVersion")).into_claim(),
-        runtime: reader.lenient(system.get("containerRuntimeVersion")).into_claim(),
-        has_taints: root.at("spec.taints").is_present(),
-        name: Some(name.clone()),
-        ..NodeClaim::new(name.origin.span, Mention::Listing)
-    };
-    reader.claims.nodes.push(node);
-}
-
-/// The build in a map of labels.
-pub fn windows_build(reader: &Reader, labels: Field) -> Option<Claim<u32>> {
-    let label = labels.get("node.kubernetes.io/windows-build");
-    reader.keyword(label, |build| build.rsplit('.').next()?.parse().ok()).into_claim()
-}
-
-pub fn read_balancer_pool(reader: &mut Reader, addresses: Field) {
-    reader.saw(FileKind::LoadBalancer);
-    let pools: Vec<_> = addresses.one_or_many().filter_map(|range| reader.claim(range)).collect();
-    reader.claims.balancer_pools.extend(pools);
-}
-
-/// MetalLB's configuration from before its custom resources.
-pub fn read_address_pools(reader: &mut Reader, config: Field) {
-    config.get("address-pools").items().for_each(|pool| read_balancer_pool(reader, pool.get("addresses")));
-}
-
-/// A block of Cilium's pool: a range, or a first and a last address.
-pub fn read_balancer_block(reader: &mut Reader, block: Field) {
-    read_balancer_pool(reader, block.get("cidr"));
-    let (start, stop) =
-        (reader.claim::<IpAddr>(block.get("start")), reader.claim(block.get("stop").or(block.get("start"))));
-    let span =
-        start.zip(stop).map(|(start, stop)| start.with(AddressSpan { first: start.value, last: stop.value }));
-    reader.claims.balancer_pools.extend(span);
 }

@@ -1,6 +1,7 @@
 //! Readers: each knows one kind of document, and turns it into claims. None knows where a document came from.
 
 mod api_path;
+mod balancer_pools;
 mod cgroups;
 pub mod cni;
 mod command;
@@ -17,6 +18,7 @@ mod libvirt;
 mod logs;
 mod machines;
 mod named_values;
+mod node;
 mod objects;
 mod pasted;
 mod reader;

@@ -1,7 +1,7 @@
 //! Kubernetes objects: picks the reader for each kind, and looks into ConfigMaps.
 
 use super::cni::{calico, cilium, conf, flannel, windows_variables};
-use super::{FileKind, Reader, api_path, corefile, hosts, kubeadm, status, tls, workload};
+use super::{FileKind, Reader, api_path, balancer_pools, corefile, kubeadm, node, status, tls, workload};
 use crate::claims::{CalicoFeature, Form};
 use crate::releases::cni::CniKind;
 use crate::tree::{Field, Node};
@@ -38,7 +38,7 @@ pub fn read(reader: &mut Reader, root: &Node) {
         ("v1" | "", "Config") => tls::read_kubeconfig(reader, root),
         ("v1", "Service") => workload::read_service(reader, root),
         ("v1", "Node") => {
-            hosts::read_node(reader, root);
+            node::read(reader, root);
             status::read_node(reader, root);
         }
         ("v1", "Pod") => {
@@ -54,15 +54,15 @@ pub fn read(reader: &mut Reader, root: &Node) {
             reader.saw(FileKind::LoadBalancer)
         }
         ("metallb.io", "IPAddressPool" | "AddressPool") => {
-            hosts::read_balancer_pool(reader, root.at("spec.addresses"))
+            balancer_pools::read(reader, root.at("spec.addresses"))
         }
         ("cilium.io", "CiliumNodeConfig") => {
             reader.saw(FileKind::Cilium);
-            super::cni::cilium::read_node_config(reader, root)
+            cilium::read_node_config(reader, root)
         }
         ("cilium.io", "CiliumLoadBalancerIPPool") => {
             let blocks = root.at("spec.blocks").or(root.at("spec.cidrs"));
-            blocks.items().for_each(|block| hosts::read_balancer_block(reader, block));
+            blocks.items().for_each(|block| balancer_pools::read_cilium_block(reader, block));
         }
         _ => {}
     }
@@ -119,7 +119,7 @@ pub fn read_data(reader: &mut Reader, name: &str, data: Field) {
             "Corefile" => drop(reader.embedded(field, corefile::read)),
             "config" if text.contains("address-pools:") => {
                 let config = reader.embedded_document(field);
-                config.iter().for_each(|config| hosts::read_address_pools(reader, config.field()));
+                config.iter().for_each(|config| balancer_pools::read_metallb_config(reader, config.field()));
             }
             _ if text.lines().any(is_component_api) && !text.contains("\n---") => {
                 dumped.extend(reader.embedded_document(field))

@@ -77,7 +77,7 @@ pub fn read(reader: &mut Reader, kind: &str, root: &Node) {
             .keyword(pod.at("os.name"), |os| os.parse().ok())
             .into_claim()
             .or(windows_image.map(|image| image.with(Os::Windows))),
-        build: super::hosts::windows_build(reader, pod.get("nodeSelector")),
+        build: super::node::windows_build(reader, pod.get("nodeSelector")),
         is_host_process: is_host_process(pod) || containers.clone().any(is_host_process),
         is_placed: other_selectors.next().is_some()
             || has_affinity

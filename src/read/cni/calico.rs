@@ -7,8 +7,7 @@ use crate::claims::{
     ComponentSetting, Consumer, Dial, Setting, SettingName, Transport,
 };
 use crate::finding::Origin;
-use crate::read::NamedValues;
-use crate::read::{FileKind, Reader};
+use crate::read::{FileKind, NamedValues, Reader};
 use crate::releases::calico_operator;
 use crate::releases::cni::{CniKind, calico};
 use crate::source::Span;

@@ -4,8 +4,7 @@ use crate::claims::{
     Claim, CniDocument, ComponentSetting, Consumer, FlannelNet, Setting, SettingName, Transport,
 };
 use crate::document::Word;
-use crate::read::NamedValues;
-use crate::read::{FileKind, Reader};
+use crate::read::{FileKind, NamedValues, Reader};
 use crate::releases::cni::CniKind;
 use crate::source::{Excerpt, GAP, Span};
 use crate::syntax::flags::Flags;

@@ -6,9 +6,8 @@ use crate::claims::{
     TextReader, Transport, WindowsScript,
 };
 use crate::document::{Argument, Word};
-use crate::read::NamedValues;
 use crate::read::cni::flannel::STOCK_NETWORK;
-use crate::read::{FileKind, Reader, kubeadm};
+use crate::read::{FileKind, NamedValues, Reader, kubeadm};
 use crate::source::{Excerpt, Source, Span};
 use crate::syntax::flags::Flags;
 use crate::tree::{Field, Node};

@@ -5,8 +5,7 @@ use crate::claims::{
     ApiServerFlags, Claim, ClusterConfig, Consumer, ControllerFlags, Etcd, Form, LocalEtcd, NodeClaim,
     ProxyMode, Setting,
 };
-use crate::read::NamedValues;
-use crate::read::Reader;
+use crate::read::{NamedValues, Reader};
 use crate::releases::kubernetes::KubeadmApi;
 use crate::tree::{Field, Node};
 use crate::values::{DnsName, Endpoint, FromText, Ranges};

@@ -1,11 +1,10 @@
 //! `kubeadm init` and `kubeadm join` command lines.
 
 use super::sans::{self, Case};
-use super::{cluster, node};
+use super::{cluster, node, secrets};
 use crate::claims::{Claim, ClusterConfig, Etcd, Form, KubeadmFlags, Mention, NodeClaim, Role};
 use crate::document::Word;
-use crate::read::NamedValues;
-use crate::read::{FileKind, Reader};
+use crate::read::{FileKind, NamedValues, Reader};
 use crate::source::Span;
 use crate::syntax::flags::Flags;
 use crate::tree::{Entry, Field};
@@ -68,8 +67,8 @@ pub fn read_command(reader: &mut Reader, words: &[Word], at: Span) {
     if flags.get("config").is_present() {
         return;
     }
-    node::token_secret(reader, flags.get("token"), mention);
-    node::key_secret(reader, flags.get("certificate-key"));
+    secrets::read_token(reader, flags.get("token"), mention);
+    secrets::read_key(reader, flags.get("certificate-key"));
     // A join's first operand is its endpoint, so only further ones can hide flags.
     if mention == Mention::Join && flags.operands.len() == 1 && !flags.given.is_empty() {
         flags.map.mark.open = false;

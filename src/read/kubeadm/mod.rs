@@ -3,11 +3,16 @@
 mod cluster;
 mod command;
 mod components;
+mod kube_proxy;
+mod kubelet;
 mod node;
 mod sans;
+mod secrets;
 
 pub use command::read_command;
-pub use components::{read_component_flags, read_kubelet_flags, read_proxy_flags};
+pub use components::read_component_flags;
+pub use kube_proxy::read_proxy_flags;
+pub use kubelet::read_kubelet_flags;
 
 use super::{FileKind, Reader};
 use crate::claims::{
@@ -84,17 +89,17 @@ pub fn read_documents<'a>(reader: &mut Reader, roots: impl Iterator<Item = &'a N
                 let first_node = node::read(reader, root, Mention::Init, form);
                 cluster::read(reader, root, api, Some(&first_node), form);
                 if let Some(kubelet) = root.at("kubeletConfiguration.baseConfig").node() {
-                    components::read_kubelet(reader, kubelet, false);
+                    kubelet::read_kubelet(reader, kubelet, false);
                 }
                 if let Some(proxy) = root.at("kubeProxy.config").node() {
-                    components::read_proxy(reader, proxy);
+                    kube_proxy::read_proxy(reader, proxy);
                 }
             }
             Kind::JoinConfiguration | Kind::NodeConfiguration => {
                 drop(node::read(reader, root, Mention::Join, form))
             }
-            Kind::KubeletConfiguration => components::read_kubelet(reader, root, stands_alone),
-            Kind::KubeProxyConfiguration => components::read_proxy(reader, root),
+            Kind::KubeletConfiguration => kubelet::read_kubelet(reader, root, stands_alone),
+            Kind::KubeProxyConfiguration => kube_proxy::read_proxy(reader, root),
             Kind::ClusterStatus => node::read_status(reader, root),
             _ => {}
         }

@@ -1,18 +1,15 @@
-//! `InitConfiguration` and `JoinConfiguration`: one node, and the secrets that it is given.
+//! `InitConfiguration` and `JoinConfiguration`: one node.
 
 use std::net::IpAddr;
 
-use super::components::read_kubelet_flags;
+use super::kubelet::read_kubelet_flags;
+use super::secrets;
 use crate::claims::{
-    Claim, Consumer, Dial, Form, Mention, Network, NetworkKind, NodeClaim, Os, ProxyMode, Role, Secret,
-    Setting,
+    Claim, Consumer, Dial, Form, Mention, Network, NetworkKind, NodeClaim, Os, ProxyMode, Role, Setting,
 };
-use crate::read::NamedValues;
-use crate::read::Reader;
+use crate::read::{NamedValues, Reader};
 use crate::tree::{Field, Node};
 use crate::values::{Endpoint, FromText};
-
-const STOCK_TOKEN: &str = "abcdef.0123456789abcdef";
 
 pub fn read(reader: &mut Reader, root: &Node, mention: Mention, form: Form) -> NodeClaim {
     let mut node = NodeClaim::new(root.field().place().unwrap_or(root.span), mention);
@@ -57,10 +54,10 @@ pub fn read(reader: &mut Reader, root: &Node, mention: Mention, form: Form) -> N
     join_endpoint(reader, discovery.get("apiServerEndpoint"));
     for token in root.at("bootstrapTokens").items().map(|entry| entry.get("token")).chain([root.at("token")])
     {
-        token_secret(reader, token, mention);
+        secrets::read_token(reader, token, mention);
     }
-    token_secret(reader, discovery.get("token"), Mention::Join);
-    key_secret(reader, root.at("certificateKey").or(root.at("controlPlane.certificateKey")));
+    secrets::read_token(reader, discovery.get("token"), Mention::Join);
+    secrets::read_key(reader, root.at("certificateKey").or(root.at("controlPlane.certificateKey")));
     reader.claims.nodes.push(node.clone());
     node
 }
@@ -114,26 +111,4 @@ pub fn join_endpoint(reader: &mut Reader, field: Field) {
         reader.claims.networks.extend(endpoint.value.host.address().map(server));
         reader.claims.dials.push(Dial::api(endpoint.with(endpoint.value.host.clone()), "kubeadm join"));
     }
-}
-
-/// Whether a secret is too regular to be anything but a dummy.
-fn is_dummy(secret: &str) -> bool {
-    let runs =
-        secret.as_bytes().windows(2).filter(|pair| pair[1] == pair[0] || pair[1] == pair[0].wrapping_add(1));
-    runs.count() * 2 > secret.len()
-}
-
-pub fn token_secret(reader: &mut Reader, field: Field, mention: Mention) {
-    let Some(token) = reader.lenient::<String>(field).into_claim() else { return };
-    if token.value == STOCK_TOKEN && mention == Mention::Init {
-        reader.claims.secrets.push(token.with(Secret::StockToken));
-    } else if crate::secrets::is_token(&token.value) && !is_dummy(&token.value) {
-        reader.claims.secrets.push(token.with(Secret::Token));
-    }
-}
-
-pub fn key_secret(reader: &mut Reader, field: Field) {
-    let key = reader.lenient::<String>(field).into_claim();
-    let key = key.filter(|key| crate::secrets::is_key(&key.value) && !is_dummy(&key.value));
-    reader.claims.secrets.extend(key.map(|key| key.with(Secret::CertificateKey)));
 }
