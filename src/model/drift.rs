@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use itertools::Itertools;
 
 use super::Model;
-use super::nodes::observed;
+use super::node_statements::observed;
 use crate::claims::{Claim, ClusterConfig, Form, Mention, NodeClaim, Role, Setting};
 use crate::values::{HasFamily, Version};
 

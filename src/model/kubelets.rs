@@ -29,4 +29,13 @@ impl<'a> Model<'a> {
             .filter(|kubelet| kubelet.is_final)
             .find_map(|kubelet| kubelet.resolv_conf.omitted())
     }
+
+    /// Whether any kubelet is told to run with swap on.
+    pub fn tolerates_swap(&self) -> bool {
+        self.all(|claims| &claims.swap_tolerances).next().is_some()
+    }
+
+    pub fn shows_kubelet_file(&self) -> bool {
+        self.kubelets(Os::Linux).any(|kubelet| kubelet.is_final)
+    }
 }

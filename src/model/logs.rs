@@ -65,4 +65,13 @@ impl<'a> Model<'a> {
     pub fn troubles(&self) -> impl Iterator<Item = &'a Claim<Trouble>> {
         self.all(|claims| &claims.troubles)
     }
+
+    /// Whether a person, a table or a log says that something is wrong now.
+    pub fn is_in_trouble(&self) -> bool {
+        let is_fault = |meaning: &Meaning| matches!(meaning, Meaning::Cause { .. } | Meaning::Symptom { .. });
+        self.troubles().next().is_some()
+            || self
+                .sightings()
+                .any(|(seen, weight)| weight == Weight::Counts && is_fault(&seen.signature.meaning))
+    }
 }

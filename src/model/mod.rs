@@ -28,12 +28,14 @@ pub mod lookup;
 mod missing;
 mod multi_homed;
 mod networks;
+mod node_statements;
 mod nodes;
 mod pools;
 mod ranges;
 mod refusals;
 pub mod resolver;
 mod seen_hosts;
+mod service_names;
 mod status;
 mod windows;
 mod workloads;
@@ -63,7 +65,7 @@ pub struct Model<'a> {
     files: Vec<&'a Claims>,
     names: workloads::Names<'a>,
     /// What each file says about the node at the same index of `nodes`.
-    node_statements: Vec<Vec<nodes::Statement<'a>>>,
+    node_statements: Vec<Vec<node_statements::Statement<'a>>>,
     /// Every kubeadm configuration, the most authoritative first.
     pub configs: Vec<&'a ClusterConfig>,
     pub version: Option<Claim<Version>>,
@@ -87,11 +89,12 @@ impl<'a> Model<'a> {
         let mut model = Self {
             configs: kubeadm::configs(&files),
             names: workloads::Names::new(&files),
-            node_statements: nodes::group(&files),
+            node_statements: node_statements::group(&files),
             files,
             ..Self::default()
         };
-        model.nodes = model.node_statements.iter().map(|statements| nodes::merge(statements)).collect();
+        model.nodes =
+            model.node_statements.iter().map(|statements| node_statements::merge(statements)).collect();
         model.version = kubeadm::version(&model);
         model.pods = ranges::pods(&model);
         model.services = ranges::services(&model);

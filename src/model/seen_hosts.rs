@@ -5,9 +5,8 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use super::devices::is_cluster_device;
-use super::{Model, Weight, is_virtual_device};
-use crate::catalogue::Meaning;
-use crate::claims::{Claim, HostState, HostView, NodeClaim, Os, Role, Socket};
+use super::{Model, is_virtual_device};
+use crate::claims::{Claim, HostState, HostView, NodeClaim, Role, Socket};
 use crate::source::Span;
 use crate::values::Moment;
 
@@ -41,15 +40,6 @@ impl Model<'_> {
         self.nodes.iter().find(is_named).or_else(|| self.nodes.iter().find(has_address))
     }
 
-    /// Whether a person, a table or a log says that something is wrong now.
-    pub fn is_in_trouble(&self) -> bool {
-        let is_fault = |meaning: &Meaning| matches!(meaning, Meaning::Cause { .. } | Meaning::Symptom { .. });
-        self.troubles().next().is_some()
-            || self
-                .sightings()
-                .any(|(seen, weight)| weight == Weight::Counts && is_fault(&seen.signature.meaning))
-    }
-
     /// Whether anything but the hosts' state shows that the evidence is about a cluster.
     pub fn is_about_a_cluster(&self) -> bool {
         !self.nodes.is_empty()
@@ -60,6 +50,7 @@ impl Model<'_> {
             || self.all(|claims| &claims.ready_pods).next().is_some()
     }
 
+    /// The port on which an API server is seen to listen.
     pub fn api_port(&self) -> Option<u16> {
         self.seen_hosts().find_map(|host| Some(host.listener_of("kube-apiserver")?.port))
     }
@@ -73,15 +64,6 @@ impl Model<'_> {
     /// Where a script turns forwarding on, and says nothing of `br_netfilter`.
     pub fn forwarding_alone(&self) -> Option<Span> {
         self.all(|claims| &claims.forwarding_alone).next().copied()
-    }
-
-    /// Whether any kubelet is told to run with swap on.
-    pub fn tolerates_swap(&self) -> bool {
-        self.all(|claims| &claims.swap_tolerances).next().is_some()
-    }
-
-    pub fn shows_kubelet_file(&self) -> bool {
-        self.kubelets(Os::Linux).any(|kubelet| kubelet.is_final)
     }
 }
 
