@@ -17,6 +17,10 @@ impl Model<'_> {
         places.into_iter().filter_map(|(kind, place)| Some((kind, place?)))
     }
 
+    pub fn has_cni(&self) -> bool {
+        self.cnis().next().is_some()
+    }
+
     pub fn cni_versions(&self) -> impl Iterator<Item = &Claim<CniVersion>> {
         self.all(|claims| &claims.cni_releases)
     }
@@ -59,13 +63,16 @@ impl Model<'_> {
             transports.extend(is_vxlan.then_some(Transport::Vxlan));
             transports.extend(calico.has(CalicoFeature::WireGuard).then_some(Transport::WireGuard));
         }
-        let is_ipv6_only = self.has_pods_of(Family::V6) && !self.has_pods_of(Family::V4);
-        let underlay = if is_ipv6_only { Family::V6 } else { Family::V4 };
+        let underlay = if self.has_only_ipv6_pods() { Family::V6 } else { Family::V4 };
         transports.iter().map(|transport| transport.overhead(underlay)).max().unwrap_or(0)
     }
 
     pub fn has_pods_of(&self, family: Family) -> bool {
         self.pools.iter().any(|pool| pool.range.value.family() == family)
+    }
+
+    pub fn has_only_ipv6_pods(&self) -> bool {
+        self.has_pods_of(Family::V6) && !self.has_pods_of(Family::V4)
     }
 
     /// The CNI that takes each node's `podCIDR` for its pods, and the place that makes it do so.

@@ -20,7 +20,7 @@ impl<'a> Model<'a> {
 
     /// The conf that each node uses, where no CNI of the cluster's own is there to take its place.
     pub fn standalone_confs(&self) -> Vec<&'a CniConf> {
-        if self.cnis().next().is_some() {
+        if self.has_cni() {
             return Vec::new();
         }
         let folders =

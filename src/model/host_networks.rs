@@ -37,10 +37,6 @@ impl<'a> HostNetworks<'a> {
         }
     }
 
-    fn in_pools(&self, range: &IpNet) -> bool {
-        self.model.pools.iter().any(|pool| pool.range.value.contains(range))
-    }
-
     fn is_block(&self, range: &IpNet) -> bool {
         let length = range.prefix_len();
         self.model.pools.iter().filter(|pool| pool.range.value.contains(range)).any(|pool| {
@@ -61,7 +57,7 @@ impl<'a> HostNetworks<'a> {
         let is_whole =
             self.model.ranges().unwrap_or_default().iter().any(|own| own.range.value.trunc() == to);
         let is_via_cluster = (route.gateway.as_ref().and_then(Host::address))
-            .is_some_and(|gateway| self.nodes.contains(&gateway) || self.in_pools(&gateway.into()));
+            .is_some_and(|gateway| self.nodes.contains(&gateway) || self.model.pools_hold(gateway));
         // No real network is exactly the stock service range, or just the API's or the DNS Service's address.
         let is_for_services = self.model.services.as_ref().is_some_and(|services| {
             let first = services.value.first();
@@ -77,12 +73,12 @@ impl<'a> HostNetworks<'a> {
     /// Whether the output was taken inside a pod.
     fn is_pod(&self, host: &HostView) -> bool {
         let has_pod_link = host.addresses().any(|(own, device)| {
-            device.is_some_and(|device| device.contains("@if")) && self.in_pools(&own.value)
+            device.is_some_and(|device| device.contains("@if")) && self.model.pools_hold(own.value)
         });
         // flannel gives each pod a route to the whole range, through its default gateway on the bridge.
         let has_pod_route = host.default_routes().any(|default| {
             let is_bridge =
-                default.gateway.as_ref().and_then(Host::address).is_some_and(|to| self.in_pools(&to.into()));
+                default.gateway.as_ref().and_then(Host::address).is_some_and(|to| self.model.pools_hold(to));
             let is_whole =
                 |route: &Route| self.model.pools.iter().any(|pool| pool.range.value == route.to.value);
             is_bridge
@@ -95,7 +91,7 @@ impl<'a> HostNetworks<'a> {
     fn is_block_route(&self, route: &Route, defaults: &[&Route]) -> bool {
         let gateway = route.gateway.as_ref().and_then(Host::address);
         if gateway.is_some_and(|gateway| self.nodes.contains(&gateway)) {
-            return self.in_pools(&route.to.value);
+            return self.model.pools_hold(route.to.value);
         }
         let is_vpn = route.device.as_ref().is_some_and(|device| is_vpn_device(device));
         let is_router = defaults.iter().any(|default| default.gateway == route.gateway);
@@ -139,7 +135,7 @@ impl<'a> HostNetworks<'a> {
     fn linked(&self, host: &HostView, defaults: &[&Route]) -> Vec<Network> {
         // A Windows node has a second default route, through its pod bridge.
         let sources = defaults.iter().filter_map(|route| route.source);
-        let own_address = sources.min_by_key(|source| self.in_pools(&(*source).into()));
+        let own_address = sources.min_by_key(|source| self.model.pools_hold(*source));
         let routes = host.routes.iter().filter(|route| route.gateway.is_none() && self.may_be_real(route));
         let routes = routes.map(|route| (route.to.clone(), route.device.as_deref(), route.source));
         let assigned = host.addresses().map(|(own, device)| (own.clone(), device, Some(own.value.addr())));
@@ -149,7 +145,7 @@ impl<'a> HostNetworks<'a> {
                     is_cluster_device(device) || self.is_conf_bridge(device, *source, &range.value, defaults)
                 }
                 // `route print` names no interface, so a pod bridge is known by its place alone.
-                None => self.in_pools(&range.value) && *source != own_address,
+                None => self.model.pools_hold(range.value) && *source != own_address,
             };
             let address = range.value.addr();
             !(is_own || address.is_loopback() || address.is_multicast() || *device == Some("lo"))
@@ -181,7 +177,7 @@ impl<'a> HostNetworks<'a> {
     }
 
     fn routers(&self, trace: &Trace) -> Vec<Network> {
-        let in_pools = |address: IpAddr| self.in_pools(&address.into());
+        let in_pools = |address: IpAddr| self.model.pools_hold(address);
         let crosses_pods =
             trace.target.is_some_and(in_pools) || trace.hops.first().is_some_and(|hop| in_pools(hop.value));
         let routers = trace

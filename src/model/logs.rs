@@ -35,7 +35,7 @@ impl<'a> Model<'a> {
 
     /// Each line by itself.
     fn weighed(&self) -> impl Iterator<Item = (&'a Sighting, Weight)> {
-        let is_borne_out = self.troubles().next().is_some();
+        let is_borne_out = self.shows_trouble();
         self.all(|claims| &claims.sightings).map(move |sighting| {
             let weight = match (sighting.signature.when_healthy, sighting.course) {
                 (WhenHealthy::Often { .. }, _) => Weight::Nothing,
@@ -56,20 +56,29 @@ impl<'a> Model<'a> {
         current.map(|(sighting, _)| sighting).filter(move |sighting| sighting.signature.rule() == Some(rule))
     }
 
+    pub fn has_logged(&self, rule: &str) -> bool {
+        self.logged(rule).next().is_some()
+    }
+
     /// Whether a program says that it got past this rule's failure, and no line shows that failure now.
     pub fn logs_rule_out(&self, rule: &str) -> bool {
         let ends_it = |sighting: &Sighting| matches!(sighting.signature.meaning, Meaning::Recovery(rules) if rules.contains(&rule));
-        self.all(|claims| &claims.sightings).any(ends_it) && self.logged(rule).next().is_none()
+        self.all(|claims| &claims.sightings).any(ends_it) && !self.has_logged(rule)
     }
 
     pub fn troubles(&self) -> impl Iterator<Item = &'a Claim<Trouble>> {
         self.all(|claims| &claims.troubles)
     }
 
-    /// Whether a person, a table or a log says that something is wrong now.
+    /// Whether a person or a status table says that something is wrong now.
+    pub fn shows_trouble(&self) -> bool {
+        self.troubles().next().is_some()
+    }
+
+    /// The same, or a log that shows a fault.
     pub fn is_in_trouble(&self) -> bool {
         let is_fault = |meaning: &Meaning| matches!(meaning, Meaning::Cause { .. } | Meaning::Symptom { .. });
-        self.troubles().next().is_some()
+        self.shows_trouble()
             || self
                 .sightings()
                 .any(|(seen, weight)| weight == Weight::Counts && is_fault(&seen.signature.meaning))

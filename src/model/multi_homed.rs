@@ -1,6 +1,6 @@
 //! Hosts whose default route leaves by another interface than the one that the nodes share.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::IpNet;
 
@@ -9,7 +9,7 @@ use super::devices::is_virtual_device;
 use crate::claims::{Claim, HostView};
 
 /// The address that VirtualBox's NAT adapter has on every guest.
-const VIRTUALBOX_NAT: [u8; 4] = [10, 0, 2, 15];
+pub const VIRTUALBOX_NAT: IpAddr = IpAddr::V4(Ipv4Addr::new(10, 0, 2, 15));
 
 /// A host whose default route does not go through the interface that the nodes share.
 pub struct MultiHomedHost<'a> {
@@ -29,7 +29,7 @@ pub fn picked_address(host: &HostView) -> Option<Claim<IpAddr>> {
         .filter(|(own, device)| own.value.addr().is_ipv4() && !device.is_some_and(is_virtual_device));
     let real: Vec<Claim<IpAddr>> = real.map(|(own, _)| own.with(own.value.addr())).collect();
     let is_only = real.iter().all(|own| own.value == real[0].value);
-    let guess = real.into_iter().find(|own| is_only || own.value == IpAddr::from(VIRTUALBOX_NAT));
+    let guess = real.into_iter().find(|own| is_only || own.value == VIRTUALBOX_NAT);
     host.default_address().or(guess)
 }
 
@@ -47,7 +47,7 @@ impl<'a> MultiHomedHost<'a> {
             .filter_map(|(own, device)| Some((own.value, device?)))
             .filter(|(own, device)| is_other(own, device))
             .collect();
-        let is_shared = default.value == IpAddr::from(VIRTUALBOX_NAT);
+        let is_shared = default.value == VIRTUALBOX_NAT;
         let is_nodes_own = !is_shared
             && host.addresses().any(|(own, _)| own.value.addr() == default.value && is_nodes(&own.value));
         let (own, device) = others

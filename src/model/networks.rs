@@ -3,12 +3,18 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
+use ipnet::IpNet;
 use itertools::Itertools;
 
 use super::Model;
 use super::host_networks::HostNetworks;
 use crate::claims::{Claim, Etcd, Nat, Network, NetworkKind, NodeClaim};
-use crate::values::{Host, Net};
+use crate::values::Host;
+
+/// Whether two addresses are so close that they are on one network, with no NAT between them.
+pub fn are_neighbours(one: IpAddr, other: IpAddr) -> bool {
+    IpNet::new(one, if one.is_ipv4() { 24 } else { 64 }).is_ok_and(|network| network.contains(&other))
+}
 
 pub fn settle(model: &Model) -> Vec<Network> {
     let mut networks: Vec<Network> = model.all(|claims| &claims.networks).cloned().collect();
@@ -22,7 +28,7 @@ pub fn settle(model: &Model) -> Vec<Network> {
     });
     networks
         .extend(nameservers.chain(upstreams).map(|server| Network::address(server, NetworkKind::Nameserver)));
-    let services = model.services.as_ref().map_or_else(super::default_services, |own| own.value.clone());
+    let services = model.likely_services();
     let silent = model.dns().silent_upstreams().filter(|server| !services.covers(&server.value.into()));
     networks.extend(silent.map(|server| Network::address(&server, NetworkKind::Nameserver)));
     for host in model.hosts().iter() {
@@ -31,13 +37,9 @@ pub fn settle(model: &Model) -> Vec<Network> {
     networks.extend(servers(model));
     // Cilium dials the API by a real address, as no Service works before it runs.
     let api_hosts = model.all(|claims| &claims.ciliums).filter_map(|cilium| cilium.api_host.claim());
-    let api_addresses =
-        api_hosts.filter_map(|host| Some(host.with(host.value.address()?))).filter(|address| {
-            model
-                .services
-                .as_ref()
-                .is_none_or(|services| services.value.first().nth(1) != Some(address.value))
-        });
+    let api_addresses = api_hosts
+        .filter_map(|host| Some(host.with(host.value.address()?)))
+        .filter(|address| model.api_service_address().is_none_or(|own| own.value != address.value));
     networks.extend(
         api_addresses.map(|address| Network::address(&address, NetworkKind::Server("the API server"))),
     );

@@ -81,6 +81,11 @@ impl<'a> Nodes<'a> {
         named.len().max(at_least) as u128
     }
 
+    /// Whether the cluster is known to have just one node.
+    pub fn is_single(self) -> bool {
+        self.are_all_listed() && self.count() == 1
+    }
+
     /// Every address that any file gives a node, declared or observed.
     pub fn addresses(self) -> impl Iterator<Item = NodeAddress<'a>> + Clone {
         self.0.nodes.iter().flat_map(|node| node.all_addresses().map(move |address| (node, address)))

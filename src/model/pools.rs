@@ -95,6 +95,17 @@ pub fn node_mask_flag(config: &ClusterConfig, family: Family) -> &'static str {
 }
 
 impl Model<'_> {
+    /// Whether one pool holds this address, or all of this range.
+    pub fn pools_hold(&self, range: impl Into<IpNet>) -> bool {
+        let range = range.into();
+        self.pools.iter().any(|pool| pool.range.value.contains(&range))
+    }
+
+    /// The pools that Calico or Cilium has apart from kubeadm's range.
+    pub fn cni_pools(&self) -> impl Iterator<Item = &Pool> {
+        self.pools.iter().filter(|pool| matches!(pool.allocator, Allocator::Calico | Allocator::CiliumPool))
+    }
+
     /// The setting that gives this pool's blocks their size.
     pub fn block_setting(&self, pool: &Pool) -> String {
         let family = pool.range.value.family();
@@ -136,7 +147,7 @@ fn node_block_pools(model: &Model, allocator: Allocator) -> Vec<Pool> {
             .map(|network| Pool::new(network.clone(), allocator, None))
             .collect();
     };
-    let has_other_blocks = allocator == Allocator::Unseen && model.cnis().next().is_some();
+    let has_other_blocks = allocator == Allocator::Unseen && model.has_cni();
     let config = model
         .config()
         .filter(|config| config.controller.allocates.value() != Some(&false) && !has_other_blocks);

@@ -1,10 +1,12 @@
 //! The cluster's pod and service ranges, and the components that repeat them.
 
+use std::net::IpAddr;
+
 use ipnet::IpNet;
 
 use super::{MissingFact, Model, Pool};
 use crate::claims::{AddressSpan, Claim, ClusterConfig, ComponentSetting, PeerRange, Setting, SettingName};
-use crate::values::{FromText, HasFamily, Ranges, free_range};
+use crate::values::{FromText, HasFamily, Net, Ranges, free_range};
 
 /// One of the cluster's own ranges.
 pub struct ClusterRange<'a> {
@@ -47,6 +49,17 @@ fn or_running<'a>(
 }
 
 impl<'a> Model<'a> {
+    /// The service range, or the stock one where no file gives it.
+    pub fn likely_services(&self) -> Ranges {
+        self.services.as_ref().map_or_else(default_services, |services| services.value.clone())
+    }
+
+    /// The address of the Service `kubernetes`, placed at the service range.
+    pub fn api_service_address(&self) -> Option<Claim<IpAddr>> {
+        let services = self.services.as_ref()?;
+        Some(services.with(services.value.first().nth(1)?))
+    }
+
     /// Every pod and service range.
     pub fn ranges(&self) -> Result<Vec<ClusterRange<'_>>, MissingFact> {
         let pools =

@@ -44,7 +44,7 @@ impl Model<'_> {
     pub fn is_about_a_cluster(&self) -> bool {
         !self.nodes.is_empty()
             || self.config().is_some()
-            || self.cnis().next().is_some()
+            || self.has_cni()
             || self.sightings().next().is_some()
             || self.ailing_pods().next().is_some()
             || self.all(|claims| &claims.ready_pods).next().is_some()

@@ -11,7 +11,7 @@ use crate::model::{Model, Weight};
 
 pub fn add(model: &Model, findings: &mut Vec<Finding>) {
     let is_explained = findings.iter().any(|own| own.is_borne_out || own.severity == Severity::Error);
-    if !is_explained && model.troubles().next().is_some() {
+    if !is_explained && model.shows_trouble() {
         let found = common_line(model).or_else(|| status(model, findings));
         findings.extend(found);
     }

@@ -1,4 +1,5 @@
-use super::holder::{are_neighbours, other_address, other_interface};
+use super::holder::{other_address, other_interface};
+use crate::model::are_neighbours;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -125,7 +126,7 @@ fn meddles(model: &Model, listener: &Listener, meddling: &Claim<Meddling>) -> Fi
     let finding = match model.api_path().endpoint() {
         Some(_) => Finding::error(message),
         None => {
-            let has_failed = model.troubles().next().is_some() || !model.api_path().failed_dials().is_empty();
+            let has_failed = model.shows_trouble() || !model.api_path().failed_dials().is_empty();
             let severity = if has_failed { Severity::Warning } else { Severity::Note };
             Finding::new(severity, format!("{message}, which breaks if the cluster's endpoint leads here"))
         }

@@ -1,12 +1,7 @@
 //! What keepalived and kube-vip must both get right.
 
-use crate::model::is_virtual_device;
+use crate::model::{are_neighbours, is_virtual_device};
 use crate::rules::prelude::*;
-
-/// Whether two addresses are so close that they are on one network, with no NAT between them.
-pub fn are_neighbours(one: IpAddr, other: IpAddr) -> bool {
-    IpNet::new(one, if one.is_ipv4() { 24 } else { 64 }).is_ok_and(|network| network.contains(&other))
-}
 
 /// `held` are all the addresses that the program is given.
 pub fn other_address(model: &Model, program: &str, held: &[&Claim<IpAddr>]) -> Option<Finding> {

@@ -107,7 +107,7 @@ fn other_endpoint_port(model: &Model, own: &KubeVip) -> Option<Finding> {
 
 fn without_rights(model: &Model, own: &KubeVip) -> Option<Finding> {
     // kube-vip's own log says more.
-    let place = own.admin_conf.filter(|_| model.logged(RULE.name).next().is_none())?;
+    let place = own.admin_conf.filter(|_| !model.has_logged(RULE.name))?;
     let version =
         model.version.as_ref().filter(|version| version.value.release >= kubernetes::SUPER_ADMIN)?;
     let address = Host::Address(own.address.as_ref()?.value);

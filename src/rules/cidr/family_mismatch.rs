@@ -43,8 +43,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     found.extend(unset_api_address(model, config, services));
     if let Some(pods) = model.pods.claim() {
         found.extend(services_without_pods(model, services, pods));
-        let families =
-            pods.value.iter().map(|range| range.family()).filter(|_| model.cnis().next().is_some());
+        let families = pods.value.iter().map(|range| range.family()).filter(|_| model.has_cni());
         found.extend(families.filter_map(|family| nodes_without(model, family, services, pods)));
     }
     Ok(())
@@ -94,7 +93,7 @@ fn services_without_pods(model: &Model, services: &Claim<Ranges>, pods: &Claim<R
     let has_pods = |family| pods.value.of(family).is_some() || model.has_pods_of(family);
     let range = services.value.iter().find(|range| !has_pods(range.family()))?;
     let family = range.family();
-    let is_certain = family == services.value.first().family() && model.cnis().next().is_some();
+    let is_certain = family == services.value.first().family() && model.has_cni();
     let finding = Finding::new(
         if is_certain { Severity::Error } else { Severity::Warning },
         format!("Services in {range} need {family} pods, and the pod range {} gives none", pods.value),

@@ -55,10 +55,9 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
 }
 
 fn inside_pod_subnet(model: &Model, subnet: &Claim<IpNet>) -> Option<Finding> {
-    let is_in_pool = |address: &IpAddr| model.pools.iter().any(|pool| pool.range.value.contains(address));
     let addresses = model.nodes().addresses();
     let inside = addresses
-        .filter(|(_, own)| subnet.value.contains(&own.value) && !is_in_pool(&own.value))
+        .filter(|(_, own)| subnet.value.contains(&own.value) && !model.pools_hold(own.value))
         .collect_vec();
     inside.first()?;
     let names = listed(inside.iter().map(|(node, address)| format!("{} ({})", address.value, node.title())));
@@ -68,8 +67,7 @@ fn inside_pod_subnet(model: &Model, subnet: &Claim<IpNet>) -> Option<Finding> {
 
 /// Where Cilium's pool is out of view, its status still shows one node's part of it.
 fn inside_cilium_block(model: &Model) -> Option<Finding> {
-    let is_judged = |block: &IpNet| model.pools.iter().any(|pool| pool.range.value.contains(block));
-    let blocks = model.cni_logs().cilium_blocks().filter(|block| !is_judged(&block.value));
+    let blocks = model.cni_logs().cilium_blocks().filter(|block| !model.pools_hold(block.value));
     let (block, (node, address)) = blocks
         .cartesian_product(model.nodes().addresses())
         .find(|(block, (_, address))| block.value.contains(&address.value))?;

@@ -79,9 +79,7 @@ fn pod_range(model: &Model, given: &ComponentSetting<Ranges>, first_pool: &Pool)
 /// The bridge keeps its address through `kubeadm reset`, and the plugin will not change it.
 fn stale_bridge(model: &Model) -> Option<Finding> {
     let network = model.flannel().networks().find(|network| network.value.addr().is_ipv4())?;
-    let is_current = |address: &IpAddr| {
-        network.value.contains(address) || model.pools.iter().any(|pool| pool.range.value.contains(address))
-    };
+    let is_current = |address: &IpAddr| network.value.contains(address) || model.pools_hold(*address);
     let mut addresses = model.hosts().addresses();
     let (own, _) = addresses.find(|(own, device)| {
         *device == Some("cni0") && own.value.addr().is_ipv4() && !is_current(&own.value.addr())

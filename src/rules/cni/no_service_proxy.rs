@@ -65,8 +65,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             _ => {}
         }
         let is_service = |host: &&Claim<Host>| {
-            (host.value.address().zip(model.services.as_ref()))
-                .is_some_and(|(address, services)| services.value.first().nth(1) == Some(address))
+            model.api_service_address().is_some_and(|own| host.value.address() == Some(own.value))
         };
         if let Some(host) = cilium.api_host.claim().filter(is_service) {
             report(

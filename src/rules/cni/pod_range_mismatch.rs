@@ -26,7 +26,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    if model.cnis().next().is_none() {
+    if !model.has_cni() {
         found.extend(stray_block(model).filter(|_| model.pods.claim().is_none()));
         return Err(MissingFact::Cni);
     }
@@ -42,10 +42,9 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         let help = "delete that node and join it again, so that it gets a block from the pod range";
         found.extend(stray_block(model).map(|finding| finding.help(help)));
     }
-    let own_pools =
-        model.pools.iter().filter(|pool| matches!(pool.allocator, Allocator::Calico | Allocator::CiliumPool));
     found.extend(
-        own_pools
+        model
+            .cni_pools()
             .filter(|pool| !pods.value.covers(&pool.range.value))
             .map(|pool| stray_pool(model, pool, pods)),
     );

@@ -31,8 +31,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     for confs in model.conf_folders() {
         let [first, later @ ..] = confs.as_slice() else { continue };
         let (Some(name), Some(plugin)) = (first.installed_name(), first.plugin.value()) else { continue };
-        let is_wanted =
-            |cni: CniKind| model.cnis().next().is_none() || model.cnis().any(|(own, _)| own == cni);
+        let is_wanted = |cni: CniKind| !model.has_cni() || model.cnis().any(|(own, _)| own == cni);
         // Multus comes first on purpose, and hands on to the next conf.
         if plugin.starts_with("multus")
             || first.cni().is_some_and(|cni| model.cnis().any(|(own, _)| own == cni))
@@ -51,7 +50,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             .find(|(own, _)| name < *own);
         let Some((hidden, place)) = on_disk.or(to_come) else { continue };
         let message = format!("{name} sorts before {hidden}, so the runtime uses it instead");
-        let is_certain = first.windows.is_none() && (first.cni().is_none() || model.cnis().next().is_some());
+        let is_certain = first.windows.is_none() && (first.cni().is_none() || model.has_cni());
         let finding = if is_certain {
             Finding::error(message)
         } else {

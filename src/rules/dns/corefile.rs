@@ -106,7 +106,7 @@ fn hidden_forward(corefile: &Corefile, server: &ServerBlock) -> Option<Finding> 
 
 fn no_forward(model: &Model, corefile: &Corefile) -> Option<Finding> {
     let Fate::Unanswered(server) = corefile.fate(&any_name(&None)?) else { return None };
-    let has_failed = [RULE.name, "symptom/dns-fails"].iter().any(|rule| model.logged(rule).next().is_some());
+    let has_failed = [RULE.name, "symptom/dns-fails"].iter().any(|rule| model.has_logged(rule));
     let severity = if has_failed { Severity::Warning } else { Severity::Note };
     let finding = Finding::new(severity, "CoreDNS forwards no outside name, so pods get SERVFAIL for each");
     Some(

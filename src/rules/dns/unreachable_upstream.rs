@@ -29,13 +29,9 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         false => vec![own],
     };
     let is_unreachable = |server: &&Claim<IpAddr>| {
-        let is_family = |pool: &crate::model::Pool| pool.range.value.family() == server.value.family();
         let lacks_family = !model.pools.is_empty()
-            && !model.pools.iter().any(is_family)
-            && model
-                .pods
-                .value()
-                .is_some_and(|pods| pods.iter().all(|range| range.family() != server.value.family()));
+            && !model.has_pods_of(server.value.family())
+            && model.pods.value().is_some_and(|pods| pods.of(server.value.family()).is_none());
         !server.value.is_loopback()
             && (lacks_family
                 || matches!(server.value, IpAddr::V6(address) if address.is_unicast_link_local()))

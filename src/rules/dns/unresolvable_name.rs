@@ -107,8 +107,7 @@ fn fault(
 }
 
 fn outside_nameserver(model: &Model, workload: &Workload) -> Option<(String, Origin, String)> {
-    let services =
-        model.services.as_ref().map_or_else(crate::model::default_services, |range| range.value.clone());
+    let services = model.likely_services();
     let may_be_clusters = |server: &Claim<IpAddr>| match server.value {
         IpAddr::V4(address) if !address.is_private() => {
             address.is_link_local() || address.is_loopback() || services.covers(&server.value.into())

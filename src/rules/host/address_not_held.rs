@@ -56,7 +56,7 @@ fn own_setting<'a>(model: &Model, host: SeenHost<'a>) -> Option<Lack<'a>> {
 
 /// A worker's addresses are often shown beside the control plane's command, so this needs the failure too.
 fn advertised<'a>(model: &'a Model, host: SeenHost<'a>) -> Option<Lack<'a>> {
-    let fails = [RULE.name, "symptom/kubelet-down"].iter().any(|rule| model.logged(rule).next().is_some());
+    let fails = [RULE.name, "symptom/kubelet-down"].iter().any(|rule| model.has_logged(rule));
     let address = model.config()?.advertise.claim().filter(|_| fails && host.role() != Some(Role::Worker))?;
     let is_near = model.seen_hosts().flat_map(SeenHost::links).any(|(own, _)| own.contains(&address.value));
     (!is_near && address.value.is_ipv4() && !address.value.is_unspecified()).then_some((

@@ -59,11 +59,10 @@ fn never_loaded(model: &Model) -> Option<Finding> {
     let is_checked = model.release().is_some_and(|release| release < kubernetes::NO_BRIDGE_CHECK);
     let is_seen = model.seen_hosts().any(|host| host.state.switch(BRIDGE_FILTER).is_some());
     let exits = model.cni_release(CniKind::Flannel).is_none_or(|own| own >= flannel::CHECKS_BRIDGE_FILTER);
-    let fails = |rule| model.logged(rule).next().is_some();
     // A flanneld that checks would not have let any pod start.
-    let fits = (exits && fails("symptom/no-pod-network"))
-        || fails("symptom/dns-fails")
-        || fails("symptom/service-unreachable");
+    let fits = (exits && model.has_logged("symptom/no-pod-network"))
+        || model.has_logged("symptom/dns-fails")
+        || model.has_logged("symptom/service-unreachable");
     (fits && !is_checked && !is_seen).then(|| {
         Finding::warning(
             "the set-up does not load br_netfilter, which breaks flannel unless something else loads it",

@@ -43,9 +43,10 @@ fn api_of(model: &Model, host: SeenHost, service: ProxiedService) -> Option<Clai
     }
     let has_calico =
         model.calico().place().is_some() || host.state.plugins.wanted.iter().any(|own| own.value == "calico");
-    let services =
-        model.services.as_ref().filter(|_| has_calico && !model.calico().has(CalicoFeature::ApiEndpoint))?;
-    Some(services.with(Host::Address(services.value.first().nth(1)?)))
+    let address = model
+        .api_service_address()
+        .filter(|_| has_calico && !model.calico().has(CalicoFeature::ApiEndpoint))?;
+    Some(address.with(Host::Address(address.value)))
 }
 
 fn judge(

@@ -22,15 +22,17 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
-    let fails = |rule| model.logged(rule).next().is_some();
     each_host::check(model, found, |host| {
         let swap = host.state.swap.filter(|_| !model.tolerates_swap())?;
         let is_up = host.listener_of("kubelet").is_some();
         let doubt = match () {
-            () if fails(RULE.name) => None,
+            () if model.has_logged(RULE.name) => None,
             () if model.shows_kubelet_file() && is_up => Some("the kubelet at its next start"),
             () if model.shows_kubelet_file() => Some("the kubelet unless a flag lets it accept swap"),
-            () if !is_up && (fails("symptom/kubelet-down") || fails("symptom/api-unreachable")) => {
+            () if !is_up
+                && (model.has_logged("symptom/kubelet-down")
+                    || model.has_logged("symptom/api-unreachable")) =>
+            {
                 Some("the kubelet unless its failSwapOn is false")
             }
             () => return None,

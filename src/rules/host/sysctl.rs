@@ -26,8 +26,8 @@ pub const RULE: Rule = Rule {
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     each_host::check(model, found, |host| {
         let off = |name| host.state.switch(name).filter(|switch| switch.value == 0);
-        let is_ipv6_only = model.has_pods_of(Family::V6) && !model.has_pods_of(Family::V4);
-        let forwarding = off(FORWARDING).filter(|_| !is_ipv6_only).map(|switch| turned_off(switch, None));
+        let forwarding =
+            off(FORWARDING).filter(|_| !model.has_only_ipv6_pods()).map(|switch| turned_off(switch, None));
         let bridge =
             off(BRIDGE_FILTER).and_then(|switch| Some(turned_off(switch, on_a_bridge(model, host)?)));
         forwarding.into_iter().chain(bridge)

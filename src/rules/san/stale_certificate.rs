@@ -80,8 +80,7 @@ fn promised(model: &Model, certificate: &Certificate) -> Vec<Claim<San>> {
 }
 
 fn api_service_address(model: &Model) -> Option<Claim<Host>> {
-    let services = model.services.as_ref()?;
-    Some(services.with(Host::Address(services.value.first().nth(1)?)))
+    model.api_service_address().map(|own| own.with(Host::Address(own.value)))
 }
 
 /// Each control-plane node has a certificate of its own, so clients are held only to a lone one.

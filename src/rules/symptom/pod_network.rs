@@ -2,10 +2,6 @@
 
 use crate::rules::prelude::*;
 
-pub fn has_one_node(model: &Model) -> bool {
-    model.nodes().are_all_listed() && model.nodes().count() == 1
-}
-
 /// The CNI's pools and every node's address are in view, and no range touches a node or a network.
 pub fn ranges_are_clear(model: &Model) -> bool {
     let Ok(ranges) = model.ranges() else { return false };
@@ -13,7 +9,7 @@ pub fn ranges_are_clear(model: &Model) -> bool {
         !model.nodes().have_address_in(range)
             && !model.networks.iter().any(|own| own.range.value.overlaps(range))
     };
-    model.cnis().next().is_some()
+    model.has_cni()
         && !model.pools.is_empty()
         && model.services.is_some()
         && model.nodes().are_all_addresses_observed()
@@ -22,9 +18,7 @@ pub fn ranges_are_clear(model: &Model) -> bool {
 
 pub fn ranges_agree(model: &Model) -> bool {
     let Some(pods) = model.pods.value() else { return false };
-    let own_pools =
-        model.pools.iter().filter(|pool| matches!(pool.allocator, Allocator::Calico | Allocator::CiliumPool));
-    let of_cni = own_pools.map(|pool| &pool.range).chain(model.flannel().networks()).collect_vec();
+    let of_cni = model.cni_pools().map(|pool| &pool.range).chain(model.flannel().networks()).collect_vec();
     !of_cni.is_empty() && of_cni.iter().all(|range| pods.covers(&range.value))
 }
 

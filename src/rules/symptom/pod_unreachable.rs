@@ -27,7 +27,7 @@ pub const RULE: Rule = Rule {
             Candidate {
                 what: "the CNI has picked an interface on which the nodes do not reach each other",
                 rules: &["cni/wrong-interface", "cidr/shared-node-address"],
-                is_ruled_out: Some(pod_network::has_one_node),
+                is_ruled_out: Some(|model| model.nodes().is_single()),
             },
             Candidate {
                 what: "the pod range or the service range overlaps the nodes' network",
@@ -37,7 +37,7 @@ pub const RULE: Rule = Rule {
             Candidate {
                 what: "the CNI's routes or tunnel do not cross the network between the nodes",
                 rules: &["cni/needs-layer2", "cni/nat-between-nodes", "cni/mtu-too-large"],
-                is_ruled_out: Some(pod_network::has_one_node),
+                is_ruled_out: Some(|model| model.nodes().is_single()),
             },
             Candidate {
                 what: "the pod has its address from another CNI conf than the cluster's",
@@ -52,7 +52,7 @@ pub const RULE: Rule = Rule {
             Candidate {
                 what: "checksum offload corrupts the tunnel's packets, until `ethtool -K flannel.1 tx-checksum-ip-generic off`",
                 rules: &[],
-                is_ruled_out: Some(pod_network::has_one_node),
+                is_ruled_out: Some(|model| model.nodes().is_single()),
             },
             Candidate {
                 what: "the API server sends its calls to an HTTP proxy",

@@ -37,7 +37,7 @@ pub const RULE: Rule = Rule {
                     "cidr/shared-node-address",
                     "host/address-not-held",
                 ],
-                is_ruled_out: Some(pod_network::has_one_node),
+                is_ruled_out: Some(|model| model.nodes().is_single()),
             },
             Candidate {
                 what: "kube-proxy does not run, and nothing takes its place",

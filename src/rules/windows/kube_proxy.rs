@@ -38,9 +38,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
                         .help(help),
                 );
             }
-            (Setting::Set(address), Some(_), Some(first))
-                if !model.pools.iter().any(|pool| pool.range.value.contains(&address.value)) =>
-            {
+            (Setting::Set(address), Some(_), Some(first)) if !model.pools_hold(address.value) => {
                 let finding = Finding::error(format!(
                     "kube-proxy's source VIP {} is outside the pod range",
                     address.value

@@ -2,10 +2,8 @@
 
 use crate::catalogue::Cni;
 use crate::finding::Sought;
-use crate::model::{PickedAddress, is_local_bridge};
+use crate::model::{PickedAddress, VIRTUALBOX_NAT, are_neighbours, is_local_bridge};
 use crate::rules::prelude::*;
-
-const VIRTUALBOX_NAT: [u8; 4] = [10, 0, 2, 15];
 
 pub fn finding(model: &Model) -> Option<Finding> {
     let logs = model.cni_logs();
@@ -31,13 +29,11 @@ fn own_address(model: &Model, picked: &PickedAddress) -> Option<Finding> {
     let address = picked.address.value;
     let on = picked.interface.map(|name| format!(" on {name}")).unwrap_or_default();
     let takes = format!("{} takes the address {address}{on}", picked.cni);
-    let is_alone = model.nodes().are_all_listed() && model.nodes().count() == 1;
-    let has_failure =
-        model.troubles().next().is_some() || model.logged("symptom/peers-unreachable").next().is_some();
-    let is_bridge = picked.interface.is_some_and(is_local_bridge) && !is_a_nodes(model, address);
-    let finding = if is_alone {
+    let has_failure = model.shows_trouble() || model.has_logged("symptom/peers-unreachable");
+    let is_bridge = picked.interface.is_some_and(is_local_bridge) && !is_node_address(model, address);
+    let finding = if model.nodes().is_single() {
         return None;
-    } else if is_bridge && model.logged(super::RULE.name).next().is_some() {
+    } else if is_bridge && model.has_logged(super::RULE.name) {
         Finding::error(format!("{takes}, which only that host can reach"))
     } else if is_bridge {
         Finding::warning(format!("{takes}, which only that host can reach; that breaks with a second node"))
@@ -63,7 +59,7 @@ fn peer_address(model: &Model, peer: &Claim<IpAddr>) -> Option<Finding> {
         return None;
     } else if is_virtualbox_nat(model, peer.value) {
         "which VirtualBox's NAT gives every machine"
-    } else if is_a_nodes(model, peer.value) {
+    } else if is_node_address(model, peer.value) {
         return None;
     } else if is_default_bridge {
         "an address that Docker or libvirt gives its bridge"
@@ -76,19 +72,18 @@ fn peer_address(model: &Model, peer: &Claim<IpAddr>) -> Option<Finding> {
     Some(Finding::warning(message).label(peer, "that node has picked this address"))
 }
 
-fn is_a_nodes(model: &Model, address: IpAddr) -> bool {
+fn is_node_address(model: &Model, address: IpAddr) -> bool {
     model.nodes().have_address_in(&address.into())
 }
 
 /// The nodes' prefix length is seldom in view, so this takes the usual one.
 fn neighbours<'a>(model: &'a Model, address: IpAddr) -> impl Iterator<Item = IpAddr> + 'a {
-    let network = IpNet::new_assert(address, if address.is_ipv4() { 24 } else { 64 });
-    model.nodes().addresses().map(|(_, own)| own.value).filter(move |own| network.contains(own))
+    model.nodes().addresses().map(|(_, own)| own.value).filter(move |own| are_neighbours(address, *own))
 }
 
 /// On VirtualBox's "NAT network", unlike its plain NAT, machines have different addresses and reach each other.
 fn is_virtualbox_nat(model: &Model, address: IpAddr) -> bool {
-    address == IpAddr::from(VIRTUALBOX_NAT) && neighbours(model, address).all(|other| other == address)
+    address == VIRTUALBOX_NAT && neighbours(model, address).all(|other| other == address)
 }
 
 fn is_off_the_nodes_network(model: &Model, address: IpAddr) -> bool {
