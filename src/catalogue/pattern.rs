@@ -96,7 +96,6 @@ impl Slot {
             Self::ClusterPort => "6443|2379|2380|1025[0-9]".to_owned(),
             Self::FlannelAddress | Self::CalicoAddress => ADDRESS.to_owned(),
             Self::FlannelNetwork | Self::CalicoPool | Self::CiliumBlock => range,
-            Self::CalicoMtu => "[0-9]+".to_owned(),
             Self::Peers => format!("{ADDRESS}(?:,{ADDRESS})*"),
             Self::Shortfall => {
                 (0..9).map(|some| format!("{some}/[{}-9]", some + 1)).join("|") + "|[0-9]/[0-9]{2,}"
@@ -112,7 +111,7 @@ impl Slot {
             Self::KubernetesVersion => r"v1\.[0-9]+\.[0-9]+".to_owned(),
             Self::Loopback => r"127(?:\.[0-9]{1,3}){3}|::1|localhost".to_owned(),
             Self::Host => format!("{NAME}|{ADDRESS}"),
-            Self::Port | Self::Number => "[0-9]+".to_owned(),
+            Self::Port | Self::Number | Self::CalicoMtu => "[0-9]+".to_owned(),
             Self::Node | Self::Interface => NAME.to_owned(),
             Self::Path => r#"(?:[a-z]:[\\/]|/)[^ \t"',;:\])]*[0-9a-z/]"#.to_owned(),
             Self::Version | Self::OtherVersion => r"v?[0-9]+(?:\.[0-9]+)+".to_owned(),

@@ -4,7 +4,7 @@ use crate::model::{ClusterRange, Pool};
 use crate::rules::prelude::*;
 
 /// Within this many blocks of its start, Cilium's pool is taken to reach an address.
-const FIRST_BLOCKS: u128 = 16;
+pub const FIRST_BLOCKS: u128 = 16;
 
 /// The real networks that a range of the cluster cuts off.
 pub fn networks<'a>(model: &'a Model, own: &'a ClusterRange) -> impl Iterator<Item = &'a Network> {

@@ -38,17 +38,8 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         if inside.is_empty() {
             continue;
         }
-        let names =
-            listed(inside.iter().map(|(node, address)| format!("{} ({})", address.value, node.title())));
-        let finding = clash::finding(
-            model,
-            own,
-            inside.iter().map(|(_, address)| address.value.into()),
-            format!("holds the address {names}"),
-        );
-        found.push(finding.labels(
-            inside.iter().map(|(node, address)| (*address, format!("the address of {}", node.title()))),
-        ));
+        let ranges = inside.iter().map(|(_, address)| address.value.into());
+        found.push(holding(&inside, |what| clash::finding(model, own, ranges, what)));
     }
     found.extend(model.pod_subnets_beside_pools().filter_map(|subnet| inside_pod_subnet(model, &subnet)));
     Ok(())
@@ -60,9 +51,14 @@ fn inside_pod_subnet(model: &Model, subnet: &Claim<IpNet>) -> Option<Finding> {
         .filter(|(_, own)| subnet.value.contains(&own.value) && !model.pools_hold(own.value))
         .collect_vec();
     inside.first()?;
+    Some(holding(&inside, |what| clash::beside_pools(model, subnet, what)))
+}
+
+/// `finding` is given the words for what the range does.
+fn holding(inside: &[(&NodeClaim, &Claim<IpAddr>)], finding: impl FnOnce(String) -> Finding) -> Finding {
     let names = listed(inside.iter().map(|(node, address)| format!("{} ({})", address.value, node.title())));
     let labels = inside.iter().map(|(node, address)| (*address, format!("the address of {}", node.title())));
-    Some(clash::beside_pools(model, subnet, format!("holds the address {names}")).labels(labels))
+    finding(format!("holds the address {names}")).labels(labels)
 }
 
 /// Where Cilium's pool is out of view, its status still shows one node's part of it.

@@ -31,7 +31,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         let has_room =
             !service.contains(&pods) && pool.capacity(Some(service)).is_none_or(|blocks| blocks >= nodes);
         let finding = match (pool.allocator, pool.nodes_before(&service)) {
-            (_, Some(before)) if before >= nodes.max(16) => {
+            (_, Some(before)) if before >= nodes.max(clash::FIRST_BLOCKS) => {
                 let severity =
                     if before >= kubernetes::MOST_NODES { Severity::Note } else { Severity::Warning };
                 let node = before.saturating_add(1);

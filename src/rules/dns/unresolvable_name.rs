@@ -22,44 +22,33 @@ pub const RULE: Rule = Rule {
     check: Check::Model(check),
 };
 
+/// Why a name does not resolve, the place of the cause, and the help.
+type Fault = (String, Origin, String);
+
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     for workload in model.workloads().filter(|workload| !workload.has_own_names) {
         let Some(policy) = &workload.dns_policy else { continue };
         for name in model.dialled(workload).unique_by(|name| &name.value) {
-            let Some((why, place, help)) = fault(model, workload, policy, &name.value) else { continue };
-            let finding =
-                Finding::warning(format!("{} cannot resolve {}: {why}", workload.title(), name.value));
-            found.push(
-                finding
-                    .label(name, "this name will not resolve")
-                    .label(place, "this is the cause")
-                    .help(help),
-            );
+            let fault = fault(model, workload, policy, &name.value);
+            found.extend(fault.map(|fault| unresolved(&workload.title(), name, fault)));
         }
     }
     // A wrong domain fails in whichever pod reads the ConfigMap.
     for known in model.unattached_config_hosts() {
-        let Some((why, place, help)) = other_domain(model, &known.host.value) else { continue };
-        let finding = Finding::warning(format!(
-            "pods that read ConfigMap {} cannot resolve {}: {why}",
-            known.config_map, known.host.value
-        ));
-        found.push(
-            finding
-                .label(&known.host, "this name will not resolve")
-                .label(place, "this is the cause")
-                .help(help),
-        );
+        let Some(fault) = other_domain(model, &known.host.value) else { continue };
+        found.push(unresolved(&format!("pods that read ConfigMap {}", known.config_map), &known.host, fault));
     }
     Ok(())
 }
 
-fn fault(
-    model: &Model,
-    workload: &Workload,
-    policy: &Claim<DnsPolicy>,
-    name: &str,
-) -> Option<(String, Origin, String)> {
+fn unresolved(who: &str, name: &Claim<String>, (why, place, help): Fault) -> Finding {
+    Finding::warning(format!("{who} cannot resolve {}: {why}", name.value))
+        .label(name, "this name will not resolve")
+        .label(place, "this is the cause")
+        .help(help)
+}
+
+fn fault(model: &Model, workload: &Workload, policy: &Claim<DnsPolicy>, name: &str) -> Option<Fault> {
     let Some(full) = model.full_name(name, workload) else {
         return other_domain(model, name)
             .or_else(|| without_svc(model, name))
@@ -106,7 +95,7 @@ fn fault(
     ))
 }
 
-fn outside_nameserver(model: &Model, workload: &Workload) -> Option<(String, Origin, String)> {
+fn outside_nameserver(model: &Model, workload: &Workload) -> Option<Fault> {
     let services = model.likely_services();
     let may_be_clusters = |server: &Claim<IpAddr>| match server.value {
         IpAddr::V4(address) if !address.is_private() => {
@@ -123,7 +112,7 @@ fn outside_nameserver(model: &Model, workload: &Workload) -> Option<(String, Ori
     ))
 }
 
-fn without_svc(model: &Model, name: &str) -> Option<(String, Origin, String)> {
+fn without_svc(model: &Model, name: &str) -> Option<Fault> {
     let domain = model.likely_domain();
     let (service, namespace) =
         name.trim_end_matches('.').strip_suffix(&format!(".{domain}"))?.split_once('.')?;
@@ -137,7 +126,7 @@ fn without_svc(model: &Model, name: &str) -> Option<(String, Origin, String)> {
     ))
 }
 
-fn other_domain(model: &Model, name: &str) -> Option<(String, Origin, String)> {
+fn other_domain(model: &Model, name: &str) -> Option<Fault> {
     let domain = model.domain.as_ref().filter(|domain| domain.value != DnsName::cluster_local())?;
     let service = name.trim_end_matches('.').strip_suffix(".svc.cluster.local")?;
     let is_served = model.dns().mentions_domain(&DnsName::cluster_local());
@@ -150,11 +139,11 @@ fn other_domain(model: &Model, name: &str) -> Option<(String, Origin, String)> {
     })
 }
 
-fn other_namespace(model: &Model, workload: &Workload, name: &str) -> Option<(String, Origin, String)> {
+fn other_namespace(model: &Model, workload: &Workload, name: &str) -> Option<Fault> {
     misplaced(model, name, workload.namespace.as_deref()?)
 }
 
-fn misplaced(model: &Model, name: &str, own: &str) -> Option<(String, Origin, String)> {
+fn misplaced(model: &Model, name: &str, own: &str) -> Option<Fault> {
     let (service, namespace) =
         model.services_named(name).find_map(|service| Some((service, service.namespace.as_deref()?)))?;
     let why = format!("that Service is in {namespace}, unless {own} has one too");

@@ -1,4 +1,4 @@
-use super::stale_certificate::since_mended;
+use super::reissue::since_mended;
 use crate::catalogue::Slot;
 use crate::model::{API_SERVICE_NAMES, Certainty, Refusal};
 use crate::rules::prelude::*;
@@ -50,7 +50,9 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         };
         let (mended, refused): (Vec<_>, Vec<_>) =
             refusals.iter().partition(|refusal| is_promised(&refusal.host.value));
-        found.extend(mended.into_iter().map(|refusal| since_mended(&refusal.host, "apiserver", "apiserver")));
+        found.extend(
+            mended.into_iter().map(|refusal| since_mended(&refusal.host, CertificateKind::ApiServer)),
+        );
         // A certificate on disk keeps its names through renewals and upgrades.
         let is_issued =
             |host: &Host| model.issued(CertificateKind::ApiServer).any(|issued| issued.sans.cover(host));

@@ -1,4 +1,4 @@
-use super::stale_certificate::since_mended;
+use super::reissue::since_mended;
 use crate::catalogue::Slot;
 use crate::model::Refusal;
 use crate::rules::prelude::*;
@@ -80,12 +80,12 @@ fn refused(model: &Model, slot: Slot) -> impl Iterator<Item = Need> {
 /// The refusals that the lists no longer explain. Those that no list is in view for are left to the catalogue.
 fn mended(model: &Model, found: &[Finding]) -> Vec<Finding> {
     let kinds = [
-        (Slot::EtcdHost, "etcd/server", "etcd-server"),
-        (Slot::PeerHost, "etcd/peer", "etcd-peer"),
-        (Slot::PeerSource, "etcd/peer", "etcd-peer"),
+        (Slot::EtcdHost, CertificateKind::EtcdServer),
+        (Slot::PeerHost, CertificateKind::EtcdPeer),
+        (Slot::PeerSource, CertificateKind::EtcdPeer),
     ];
     let mut notes = Vec::new();
-    for (slot, file, phase) in kinds {
+    for (slot, kind) in kinds {
         for Refusal { host, .. } in model.refusals(slot) {
             let is_promised = model.etcd().local_configs().any(|(config, etcd)| {
                 let list = if slot == Slot::EtcdHost { &etcd.server_sans } else { &etcd.peer_sans };
@@ -94,7 +94,7 @@ fn mended(model: &Model, found: &[Finding]) -> Vec<Finding> {
             });
             let mut labels = found.iter().flat_map(|finding| &finding.labels);
             if is_promised && labels.all(|label| label.span != host.origin.span) {
-                notes.push(since_mended(&host, file, phase));
+                notes.push(since_mended(&host, kind));
             }
         }
     }

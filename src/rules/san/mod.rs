@@ -2,6 +2,7 @@ mod api_missing;
 mod etcd_missing;
 mod invalid;
 mod kubelet_missing;
+mod reissue;
 mod stale_certificate;
 
 pub const RULES: &[super::Rule] =

@@ -1,3 +1,4 @@
+use super::reissue;
 use crate::rules::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -26,11 +27,6 @@ pub const RULE: Rule = Rule {
 fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
     let kinds = [CertificateKind::ApiServer, CertificateKind::EtcdServer, CertificateKind::EtcdPeer];
     for certificate in kinds.into_iter().flat_map(|kind| model.issued(kind)) {
-        let (file, phase) = match certificate.kind {
-            CertificateKind::ApiServer => ("apiserver", "apiserver"),
-            CertificateKind::EtcdServer => ("etcd/server", "etcd-server"),
-            CertificateKind::EtcdPeer => ("etcd/peer", "etcd-peer"),
-        };
         let is_held = |san: &San| {
             certificate.sans.0.contains(san) || matches!(san, San::Host(host) if certificate.sans.cover(host))
         };
@@ -41,30 +37,18 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
             .collect_vec();
         if !missing.is_empty() {
             let finding = Finding::error(format!(
-                "the {file} certificate lacks {}",
+                "the {} certificate lacks {}",
+                reissue::file_of(certificate.kind),
                 listed(missing.iter().map(|san| &san.value))
             ));
             let finding = finding
                 .label(certificate.at, "issued without it")
                 .labels(missing.iter().map(|san| (san, "the certificate must hold this".to_owned())));
-            found.push(finding.help(reissue(file, phase)));
+            found.push(finding.help(reissue::help(certificate.kind)));
         }
     }
     found.extend(external_members(model));
     Ok(())
-}
-
-/// For a host that a log shows refused, and that the configuration has.
-pub fn since_mended(host: &Claim<Host>, file: &str, phase: &str) -> Finding {
-    let message =
-        format!("the certificate that was in use lacks {}, which the configuration now gives it", host.value);
-    Finding::note(message).label(host, "refused here").help(reissue(file, phase))
-}
-
-fn reissue(file: &str, phase: &str) -> String {
-    format!(
-        "with the name in the configuration's certSANs, run `mv /etc/kubernetes/pki/{file}.crt /etc/kubernetes/pki/{file}.key /root/` and `kubeadm init phase certs {phase} --config FILE`, then restart the pod"
-    )
 }
 
 fn as_san(host: Claim<Host>) -> Claim<San> {
@@ -140,5 +124,5 @@ fn external_members(model: &Model) -> Option<Finding> {
     ))
     .labels(missing.iter().map(|member| (*member, "the API server dials this".to_owned())))
     .label(last.at, "issued for other addresses");
-    Some(finding.help(format!("on each member, {}", reissue("etcd/server", "etcd-server"))))
+    Some(finding.help(format!("on each member, {}", reissue::help(CertificateKind::EtcdServer))))
 }

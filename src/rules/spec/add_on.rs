@@ -1,3 +1,4 @@
+use super::impossible;
 use crate::releases::add_ons;
 use crate::rules::prelude::*;
 
@@ -33,7 +34,7 @@ fn check(model: &Model, found: &mut Vec<Finding>) {
         for [first, second] in add_ons.manifest_names.iter().array_combinations() {
             if first.value.eq_ignore_ascii_case(&second.value) {
                 let finding =
-                    error(format!("two manifests are called {}", second.value), second, "rename one");
+                    impossible(format!("two manifests are called {}", second.value), second, "rename one");
                 found.push(finding.label(first, "the first"));
             }
         }
@@ -41,18 +42,18 @@ fn check(model: &Model, found: &mut Vec<Finding>) {
     }
 }
 
-fn error(message: impl Into<String>, place: impl Into<Origin>, help: impl Into<String>) -> Finding {
-    Finding::error(message).label(place, "here").help(help)
-}
-
 fn unfit_holder(spec: &SpecOutline, holder: &SpecHolder) -> Option<Finding> {
     let name = if holder.has_own_port { "keepalived" } else { "kube-vip" };
     let Some(address) = &holder.address else {
-        return Some(error(format!("{name} has no address to hold"), holder.at, "set kubernetes.virtualIP"));
+        return Some(impossible(
+            format!("{name} has no address to hold"),
+            holder.at,
+            "set kubernetes.virtualIP",
+        ));
     };
     let mut members = spec.with_role(Role::ControlPlane).peekable();
     if members.peek().is_none() {
-        return Some(error(
+        return Some(impossible(
             format!("{name} has no node to run on"),
             holder.at,
             "list the control-plane nodes",
@@ -61,18 +62,22 @@ fn unfit_holder(spec: &SpecOutline, holder: &SpecHolder) -> Option<Finding> {
     let family = address.value.family();
     if let Some(node) = members.find(|node| node.addresses.iter().all(|own| own.value.family() != family)) {
         let message = format!("{} has no address of the virtual IP's family", node.name.value);
-        return Some(error(message, node.addresses_at, "give it one").label(address, "the virtual IP"));
+        return Some(impossible(message, node.addresses_at, "give it one").label(address, "the virtual IP"));
     }
     let (port, api_port) = (&holder.endpoint_port, holder.api_port);
     match (holder.has_own_port, port.value == api_port) {
         (true, true) => {
             let message = format!("HAProxy and the API server cannot both listen on port {api_port}");
-            Some(error(message, port, "give the endpoint another port, such as 8443, or set apiServerPort"))
+            Some(impossible(
+                message,
+                port,
+                "give the endpoint another port, such as 8443, or set apiServerPort",
+            ))
         }
         (false, false) => {
             let message =
                 format!("nothing listens on port {} of the address that kube-vip holds", port.value);
-            Some(error(message, port, format!("give the endpoint the API server's port, {api_port}")))
+            Some(impossible(message, port, format!("give the endpoint the API server's port, {api_port}")))
         }
         _ => None,
     }
@@ -101,7 +106,7 @@ fn unfit_balancer(spec: &SpecOutline, balancer: &SpecBalancer) -> Option<Finding
         ),
         (None, Some(_)) => return None,
     };
-    Some(error(message, balancer.at, help))
+    Some(impossible(message, balancer.at, help))
 }
 
 fn unannounced_pool(pool: &Claim<AddressSpan>) -> Finding {
@@ -137,5 +142,5 @@ fn unfit_file(fault: &Claim<FileFault>) -> Finding {
         ),
         FileFault::TwiceOn(node) => (format!("{node} gets two files at this path"), "keep one for each node"),
     };
-    error(message, fault, help)
+    impossible(message, fault, help)
 }

@@ -1,3 +1,4 @@
+use super::impossible;
 use crate::releases::cni::{calico, cilium, flannel};
 use crate::rules::prelude::*;
 
@@ -27,10 +28,6 @@ fn check(model: &Model, found: &mut Vec<Finding>) {
             report_cni_limits(found, cni, &spec.pods);
         }
     }
-}
-
-fn impossible(message: impl Into<String>, place: impl Into<Origin>, help: impl Into<String>) -> Finding {
-    Finding::error(message).label(place, "here").help(help)
 }
 
 fn report_contradictions(found: &mut Vec<Finding>, spec: &SpecOutline) {

@@ -8,6 +8,8 @@ mod pass_through;
 mod schema;
 mod unusable_address;
 
+use crate::finding::{Finding, Origin};
+
 pub const RULES: &[super::Rule] = &[
     add_on::RULE,
     drift::RULE,
@@ -19,3 +21,8 @@ pub const RULES: &[super::Rule] = &[
     schema::RULE,
     unusable_address::RULE,
 ];
+
+/// An error about what the spec asks for at one place.
+fn impossible(message: impl Into<String>, place: impl Into<Origin>, help: impl Into<String>) -> Finding {
+    Finding::error(message).label(place, "here").help(help)
+}
