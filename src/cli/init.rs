@@ -103,7 +103,7 @@ pub fn run(Arguments { path, flags }: Arguments) -> Result<Verdict> {
     output::print(&report::human(&outcome, output::is_coloured()))?;
     let schema = path.with_file_name(SCHEMA_FILE);
     if !schema.exists() {
-        write(&schema, &format!("{:#}\n", spec::schema()))?;
+        write(&schema, &format!("{:#}\n", spec::editor_schema()))?;
     }
     write(&path, &text)?;
     let argument =

@@ -102,7 +102,7 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Resolve(arguments) => resolve::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
         Command::Server(arguments) => server::run(arguments),
-        Command::Schema => output::finish(&format!("{:#}\n", crate::spec::schema())),
+        Command::Schema => output::finish(&format!("{:#}\n", crate::spec::editor_schema())),
     }
 }
 

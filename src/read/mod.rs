@@ -1,12 +1,14 @@
 //! Readers: each knows one kind of document, and turns it into claims. None knows where a document came from.
 
 mod api_path;
+mod balancer_pools;
 mod cgroups;
 pub mod cni;
 mod command;
 mod corefile;
 mod dns;
 mod environment;
+mod excerpt;
 mod fragments;
 mod host_names;
 mod host_state;
@@ -16,6 +18,7 @@ mod libvirt;
 mod logs;
 mod machines;
 mod named_values;
+mod node;
 mod objects;
 mod pasted;
 mod reader;

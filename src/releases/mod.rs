@@ -4,6 +4,7 @@ pub mod add_ons;
 pub mod calico_operator;
 pub mod cilium_chart;
 pub mod cni;
+pub mod config_keys;
 pub mod containerd;
 pub mod defaults;
 pub mod gates;

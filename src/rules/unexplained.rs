@@ -11,7 +11,7 @@ use crate::model::{Model, Weight};
 
 pub fn add(model: &Model, findings: &mut Vec<Finding>) {
     let is_explained = findings.iter().any(|own| own.is_borne_out || own.severity == Severity::Error);
-    if !is_explained && model.troubles().next().is_some() {
+    if !is_explained && model.shows_trouble() {
         let found = common_line(model).or_else(|| status(model, findings));
         findings.extend(found);
     }
@@ -35,11 +35,11 @@ fn status(model: &Model, findings: &[Finding]) -> Option<Finding> {
     let shown = model.troubles().filter_map(|trouble| {
         let (rule, says) = match &trouble.value {
             Trouble::Pod(pod) => symptom_of(pod)?,
-            Trouble::NodeNotReady(_) if is_reported => {
+            Trouble::NodeNotReady if is_reported => {
                 ("symptom/no-pod-network", "a node is NotReady, most often for lack of a pod network")
             }
             Trouble::NoDnsEndpoints => ("symptom/dns-fails", "no pod stands behind the DNS Service"),
-            Trouble::NodeNotReady(_) | Trouble::Reported => return None,
+            Trouble::NodeNotReady | Trouble::Reported => return None,
         };
         Some((super::all().find_position(|known| known.name == rule)?, says, trouble))
     });

@@ -53,7 +53,7 @@ pub fn serve() -> Result<Ending> {
         from_value(params).context("cannot read `initialize`")?;
     let folders = workspace_folders.into_iter().flatten().map(|folder| folder.uri).chain(root_uri);
     connection.initialize_finish(id, introduction())?;
-    let mut server = Server {
+    let server = Server {
         connection,
         folders: folders.filter_map(|uri| uri.path()).collect(),
         documents: Documents::default(),

@@ -54,6 +54,10 @@ impl Sources {
         self.real.write().expect(POISONED).remove(&id);
     }
 
+    pub fn forget_empty(&self) {
+        self.real.write().expect(POISONED).retain(|_, source| !source.text.is_empty());
+    }
+
     pub fn get(&self, id: FileId) -> Option<Arc<Source>> {
         self.real.read().expect(POISONED).get(&id).cloned()
     }

@@ -2,8 +2,9 @@
 
 mod add_ons;
 mod attachments;
+mod check;
 mod cni_choice;
-mod explain;
+mod editor_schema;
 mod extends;
 mod load;
 pub mod own_format;
@@ -14,6 +15,7 @@ mod types;
 pub use add_ons::{BalancerProvider, NodeFile, VirtualIpHolder};
 pub use attachments::Attachments;
 pub use cni_choice::CniChoice;
+pub use editor_schema::editor_schema;
 pub use load::{Loaded, is_spec, load, load_tree, load_with_bases, schema};
 pub use own_format::Unloadable;
 pub use scalars::{ClusterName, FullVersion, ImagePrefix, Label, NoProxyEntry, Several, Text, Url};

@@ -2,12 +2,11 @@
 
 use std::marker::PhantomData;
 
-use jsonschema::Validator;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use super::explain::{MOST_ERRORS, explain};
+use super::check::{self, MOST_ERRORS};
 use super::schema::{self, allows, choices};
 use crate::claims::Defect;
 use crate::finding::Finding;
@@ -24,7 +23,6 @@ pub enum Unloadable {
 
 pub struct OwnFormat<T> {
     pub schema: Json,
-    validator: Validator,
     /// What messages call the whole file.
     name: &'static str,
     defect: Defect,
@@ -34,20 +32,20 @@ pub struct OwnFormat<T> {
 impl<T: DeserializeOwned + JsonSchema> OwnFormat<T> {
     pub fn new(name: &'static str, defect: Defect) -> Self {
         let schema = schema::of::<T>();
-        Self { validator: schema::validator(&schema), schema, name, defect, loaded: PhantomData }
+        #[cfg(test)]
+        check::assert_knows(&schema);
+        Self { schema, name, defect, loaded: PhantomData }
     }
 
     /// The typed content. It leaves the tree normalised, so that the two agree.
     pub fn read(&self, root: &mut Node) -> Result<T, Unloadable> {
         normalise(root, &self.schema);
         let json = root.to_json();
-        let errors = self.validator.iter_errors(&json).take(MOST_ERRORS);
-        let findings: Vec<_> = errors
-            .flat_map(|error| explain(&error, root, &self.schema, self.name))
-            .map(|finding| (self.defect, finding))
-            .collect();
+        let findings = check::faults(root, &json, &self.schema, self.name);
         if !findings.is_empty() {
-            return Err(Unloadable::Invalid(findings));
+            return Err(Unloadable::Invalid(
+                findings.into_iter().map(|finding| (self.defect, finding)).collect(),
+            ));
         }
         serde_json::from_value(json).map_err(|error| {
             let finding = Finding::error(error.to_string()).label(root.span, format!("in {}", self.name));

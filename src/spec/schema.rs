@@ -1,24 +1,13 @@
 //! JSON Schemas, generated from types.
 
-use jsonschema::Validator;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::Value as Json;
 
-use super::scalars::FORMATS;
-
 pub fn of<T: JsonSchema>() -> Json {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
     settings.with_transform(RecursiveTransform(simplify)).into_generator().into_root_schema_for::<T>().into()
-}
-
-pub fn validator(schema: &Json) -> Validator {
-    let options = jsonschema::options().should_validate_formats(true);
-    let options = FORMATS
-        .iter()
-        .fold(options, |options, (name, check)| options.with_format(*name, |text: &str| check(text).is_ok()));
-    options.build(schema).expect("a generated schema is valid")
 }
 
 pub fn allows(schema: &Json, wanted: &str) -> bool {

@@ -110,6 +110,8 @@ impl Workspace {
         live.revision.0 += 1;
         live.changed_at.extend(files.iter().chain([&ANY_FILE]).map(|id| (*id, live.revision)));
         files.iter().for_each(|id| self.sources.forget(*id));
+        // An empty text may stand in for a file that could not be read.
+        self.sources.forget_empty();
     }
 
     /// Begins a revision in which nothing that is remembered holds.

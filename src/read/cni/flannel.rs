@@ -4,8 +4,7 @@ use crate::claims::{
     Claim, CniDocument, ComponentSetting, Consumer, FlannelNet, Setting, SettingName, Transport,
 };
 use crate::document::Word;
-use crate::read::NamedValues;
-use crate::read::{FileKind, Reader};
+use crate::read::{FileKind, NamedValues, Reader};
 use crate::releases::cni::CniKind;
 use crate::source::{Excerpt, GAP, Span};
 use crate::syntax::flags::Flags;
@@ -97,9 +96,7 @@ pub fn read_environment(reader: &mut Reader, excerpt: &Excerpt) {
                     .extend(ComponentSetting::of(network, SettingName::FlannelEnvironment));
                 reader.saw(FileKind::CommandOutput);
             }
-            "FLANNEL_SUBNET" => {
-                claims.flannel_subnets.extend(value.parse().map(|block| Claim::new(block, at)))
-            }
+            "FLANNEL_SUBNET" => claims.flannel_subnets.extend(excerpt.parsed(value)),
             _ => {}
         }
     }
@@ -116,7 +113,7 @@ pub fn read_windows_script(reader: &mut Reader, script: &Excerpt) {
         };
         if let Some(name) = name.filter(|name| !name.is_empty() && !name.contains(['$', '\'', '\\', GAP])) {
             reader.saw(FileKind::PowerShell);
-            reader.claims.windows_adapters.push(Claim::new(name.to_owned(), script.span_of(name)));
+            reader.claims.windows_adapters.push(script.claim(name));
         }
     }
 }

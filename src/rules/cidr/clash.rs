@@ -4,7 +4,7 @@ use crate::model::{ClusterRange, Pool};
 use crate::rules::prelude::*;
 
 /// Within this many blocks of its start, Cilium's pool is taken to reach an address.
-const FIRST_BLOCKS: u128 = 16;
+pub const FIRST_BLOCKS: u128 = 16;
 
 /// The real networks that a range of the cluster cuts off.
 pub fn networks<'a>(model: &'a Model, own: &'a ClusterRange) -> impl Iterator<Item = &'a Network> {
@@ -33,7 +33,7 @@ pub fn finding(
     let finding = match nodes_before.filter(|before| *before >= model.nodes().count().max(FIRST_BLOCKS)) {
         Some(before) => Finding::warning(format!(
             "{message}, which breaks at the latest when node {} gets a block there",
-            before + 1
+            before.saturating_add(1)
         )),
         None => Finding::error(message),
     };

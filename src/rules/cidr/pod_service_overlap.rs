@@ -31,10 +31,11 @@ fn check(model: &Model, found: &mut Vec<Finding>) -> Checked {
         let has_room =
             !service.contains(&pods) && pool.capacity(Some(service)).is_none_or(|blocks| blocks >= nodes);
         let finding = match (pool.allocator, pool.nodes_before(&service)) {
-            (_, Some(before)) if before >= nodes.max(16) => {
+            (_, Some(before)) if before >= nodes.max(clash::FIRST_BLOCKS) => {
                 let severity =
                     if before >= kubernetes::MOST_NODES { Severity::Note } else { Severity::Warning };
-                Finding::new(severity, format!("{overlap}, and node {} would get a block there", before + 1))
+                let node = before.saturating_add(1);
+                Finding::new(severity, format!("{overlap}, and node {node} would get a block there"))
                     .symptom("Nothing fails until the cluster has had that many nodes.")
             }
             (Allocator::NodeBlocks, _) if has_room => {
