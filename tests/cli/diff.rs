@@ -1,4 +1,4 @@
-//! `kubeplumb diff`, and what `render` says of a change.
+//! `kubeplumb diff`
 
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use crate::specs::{check, specs};
 use crate::support::Scratch;
 
-fn node(name: &str, host: u8, role: &str) -> Value {
+pub fn node(name: &str, host: u8, role: &str) -> Value {
     json!({"name": name, "address": format!("192.168.56.{host}"), "role": role})
 }
 
-fn three_and_one() -> Value {
+pub fn three_and_one() -> Value {
     json!({
         "apiVersion": "kubeplumb/v1", "kind": "Cluster", "name": "lab",
         "kubernetes": {"version": "1.33.4", "endpoint": "api.example.com"},
@@ -25,7 +25,7 @@ fn three_and_one() -> Value {
 }
 
 /// Sets each dotted key, in which a number is an index.
-fn with(mut spec: Value, edits: &Value) -> Value {
+pub fn with(mut spec: Value, edits: &Value) -> Value {
     for (key, value) in edits.as_object().unwrap() {
         let place = key.split('.').fold(&mut spec, |place, part| match part.parse::<usize>() {
             Ok(index) => &mut place[index],
@@ -433,37 +433,6 @@ maxPods: 70
         .says("kube-proxy's settings");
     scratch.run("diff notes.txt new.yaml").exits(2).says("shows nothing of a cluster");
     scratch.run("diff missing.yaml new.yaml").exits(2).says("missing.yaml");
-}
-
-#[test]
-fn render_names_its_files_and_warns_of_a_second_init() {
-    let scratch = Scratch::spec(&three_and_one().to_string());
-    scratch.run("render").exits(0);
-    assert_eq!(scratch.documents("rendered/nodes/cp-1/join.yaml")[0]["nodeRegistration"]["name"], "cp-1");
-    scratch.write(
-        "cluster.yaml",
-        with(three_and_one(), &json!({"network.reserved": [{"name": "vpn", "cidr": "172.16.0.0/24"}]}))
-            .to_string(),
-    );
-    scratch.run("render --check").exits(0);
-    scratch.write(
-        "cluster.yaml",
-        with(three_and_one(), &json!({"nodes.0": node("cp-4", 14, "control-plane")})).to_string(),
-    );
-    let run = scratch
-        .run("render")
-        .exits(0)
-        .says("never run `kubeadm init`")
-        .says("changed  kubeadm.yaml")
-        .says("for cp-4");
-    assert!(!run.out.contains("manifests/"), "{}", run.out);
-}
-
-#[test]
-fn renders_into_one_folder_take_turns() {
-    let scratch = Scratch::spec(&three_and_one().to_string());
-    std::thread::scope(|scope| (0..6).for_each(|_| _ = scope.spawn(|| scratch.run("render").exits(0))));
-    scratch.run("render --check").exits(0);
 }
 
 fn leaves(value: &Value, path: &str, found: &mut Vec<String>) {

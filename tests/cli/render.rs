@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use crate::diff::{node, three_and_one, with};
 use crate::support::{MINIMAL, Scratch, entries, project};
 
 const WORKER: &str = "  - {name: worker-1, address: 192.168.56.11}\n";
@@ -175,4 +176,35 @@ fn the_lock_warns_of_a_new_node_mask_and_of_a_new_cni_once() {
     scratch.run("render").exits(0).says("block changes from /24 to /23");
     scratch.write("cluster.yaml", MINIMAL.replace("flannel", "cilium"));
     assert_eq!(scratch.run("render").exits(0).says("the CNI changes").err.matches("warning: cni").count(), 1);
+}
+
+#[test]
+fn render_names_its_files_and_warns_of_a_second_init() {
+    let scratch = Scratch::spec(&three_and_one().to_string());
+    scratch.run("render").exits(0);
+    assert_eq!(scratch.documents("rendered/nodes/cp-1/join.yaml")[0]["nodeRegistration"]["name"], "cp-1");
+    scratch.write(
+        "cluster.yaml",
+        with(three_and_one(), &json!({"network.reserved": [{"name": "vpn", "cidr": "172.16.0.0/24"}]}))
+            .to_string(),
+    );
+    scratch.run("render --check").exits(0);
+    scratch.write(
+        "cluster.yaml",
+        with(three_and_one(), &json!({"nodes.0": node("cp-4", 14, "control-plane")})).to_string(),
+    );
+    let run = scratch
+        .run("render")
+        .exits(0)
+        .says("never run `kubeadm init`")
+        .says("changed  kubeadm.yaml")
+        .says("for cp-4");
+    assert!(!run.out.contains("manifests/"), "{}", run.out);
+}
+
+#[test]
+fn renders_into_one_folder_take_turns() {
+    let scratch = Scratch::spec(&three_and_one().to_string());
+    std::thread::scope(|scope| (0..6).for_each(|_| _ = scope.spawn(|| scratch.run("render").exits(0))));
+    scratch.run("render --check").exits(0);
 }
