@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use itertools::Itertools;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::step::{ADMIN_KUBECONFIG, Procedure};
 use super::{Change, Impact};
@@ -15,16 +15,13 @@ const HOW: &str = "Render the new spec, and copy its folder to each node. Run th
 inside it.\nStop at any error, and repeat each check until it passes. Back up /etc/kubernetes and etcd first.\n";
 
 /// `unknown` names what the evidence does not show.
-pub fn json(changes: &[Change], unknown: &[&str]) -> String {
+pub fn json(changes: &[Change], unknown: &[&str]) -> Json {
     let of = |change: &Change| {
         let steps = change.procedures.iter().flat_map(|procedure| &procedure.steps).collect_vec();
         let Change { key, impact, summary, effect, files, nodes, .. } = change;
         json!({"key": key, "impact": impact, "summary": summary, "effect": effect, "files": files, "nodes": nodes, "steps": steps})
     };
-    format!(
-        "{:#}\n",
-        json!({"version": 1, "changes": changes.iter().map(of).collect_vec(), "unknown": unknown})
-    )
+    json!({"version": 1, "changes": changes.iter().map(of).collect_vec(), "unknown": unknown})
 }
 
 pub fn line(change: &Change) -> String {

@@ -9,7 +9,7 @@ use super::{Verdict, output};
 use crate::change::{self, Change, Earlier, Impact};
 use crate::finding::{Finding, Severity};
 use crate::lint::Outcome;
-use crate::report::printable;
+use crate::report::{json_text, printable};
 
 /// Say how to take a running cluster from one spec to another
 #[derive(clap::Args)]
@@ -56,7 +56,7 @@ pub fn run(Arguments { old, new, format }: Arguments) -> Result<Verdict> {
             }
             output::print(&match format {
                 Format::Human => printable(&change::human(&changes, &unknown)),
-                Format::Json => change::json(&changes, &unknown),
+                Format::Json => json_text(&change::json(&changes, &unknown)),
             })?;
             Ok(if changes.iter().any(Change::is_blocking) { Verdict::Failed } else { Verdict::Passed })
         })
@@ -72,7 +72,7 @@ fn errors(outcome: &Outcome) -> Vec<Change> {
         });
         let effect =
             format!("Mend it{}; `kubeplumb lint` shows {}.", place.unwrap_or_default(), finding.rule);
-        Change::new("spec", Impact::Refused, &finding.message, effect)
+        Change::new("spec", Impact::Refused, printable(&finding.message), effect)
     };
     outcome.findings.iter().filter(|finding| finding.severity == Severity::Error).map(refusal).collect()
 }

@@ -435,6 +435,18 @@ maxPods: 70
     scratch.run("diff missing.yaml new.yaml").exits(2).says("missing.yaml");
 }
 
+#[test]
+fn a_password_that_an_error_quotes_is_masked_in_both_formats() {
+    let new = with(three_and_one(), &json!({"imageMirror": "https://me:hunter2@mirror.example.com"}));
+    let scratch =
+        Scratch::with(&[("old.yaml", &three_and_one().to_string()), ("new.yaml", &new.to_string())]);
+    for format in ["human", "json"] {
+        let run =
+            scratch.run(&format!("diff old.yaml new.yaml --format {format}")).exits(1).says("me:*******@");
+        assert!(!run.out.contains("hunter2"), "{}", run.out);
+    }
+}
+
 fn leaves(value: &Value, path: &str, found: &mut Vec<String>) {
     let below = |key: &str| format!("{path}.{key}").trim_start_matches('.').to_owned();
     value.as_object().into_iter().flatten().for_each(|(key, child)| leaves(child, &below(key), found));
