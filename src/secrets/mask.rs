@@ -1,37 +1,11 @@
-//! Recognises kubeadm's secrets and other credentials, so that reports never show them.
-//!
-//! The text may be in any language, or a message, so this goes by the words around a value and parses nothing.
+//! Finds the secrets in a text, and overwrites them.
 
 use std::borrow::Cow;
-use std::net::{IpAddr, SocketAddr};
 
-use heck::ToSnakeCase;
-use ipnet::IpNet;
+use super::extent::{BLANKS, ESCAPED_QUOTE, QUOTES, argument, line_of, url_password, value};
+use super::public::{is_expression, is_public, literal_parts};
+use super::{is_secret_name, is_token};
 
-/// The last words of the keys, variables and flags whose value is a credential.
-const SECRET_ENDINGS: [&str; 19] = [
-    "peerpass",
-    "passwd",
-    "pass",
-    "passphrase",
-    "pwd",
-    "psk",
-    "sshpass",
-    "credentials",
-    "authorization",
-    "access_key",
-    "secret_key",
-    "api_key",
-    "apikey",
-    "auth_key",
-    "authkey",
-    "private_key",
-    "certificate_key",
-    "certificatekey",
-    "key_data",
-];
-/// Endings that count even inside a word, as in `PGPASSWORD`.
-const SECRET_SUFFIXES: [&str; 3] = ["password", "secret", "token"];
 /// Words that a credential follows after a mere blank.
 const SECRET_KEYWORDS: [&str; 4] = ["Bearer", "auth_pass", "requirepass", "ConvertTo-SecureString"];
 /// Commands whose `-p` takes a password.
@@ -40,43 +14,7 @@ const PASSWORD_COMMANDS: [&str; 4] = ["sshpass", "login", "mysql", "mysqldump"];
 const SSH_COMMANDS: [&str; 5] = ["ssh", "scp", "sftp", "rsync", "ssh-copy-id"];
 /// Signs of a command that reads a password from a pipe.
 const PASSWORD_READERS: [&str; 3] = ["passwd", "sudo -S", "--password-stdin"];
-const QUOTES: [char; 2] = ['"', '\''];
-const ESCAPED_QUOTE: &str = "&quot;";
-const BLANKS: [char; 2] = [' ', '\t'];
-/// How far to look for a value's end, so that one long line takes linear time.
-const LONGEST_VALUE: usize = 1024;
 const TOKEN_LENGTH: usize = 23;
-
-pub fn is_token(word: &str) -> bool {
-    let is_part = |part: &str, length| {
-        part.len() == length && part.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
-    };
-    word.split_once('.').is_some_and(|(id, secret)| is_part(id, 6) && is_part(secret, 16))
-}
-
-pub fn is_key(word: &str) -> bool {
-    word.len() == 64 && word.bytes().all(|b| b.is_ascii_hexdigit())
-}
-
-/// Whether a setting's name or value marks it as a credential. A path or a switch is none.
-pub fn is_credential(name: &str, value: &str) -> bool {
-    let is_reference = names_a_reference(name) || value.starts_with('/');
-    (is_secret_name(name) && !is_reference && !["", "true", "false"].contains(&value))
-        || ["Bearer ", "PRIVATE KEY"].iter().any(|sign| value.contains(sign))
-        || (!is_reference && mask(value) != value)
-}
-
-/// Charts use `existingSecret` and the like for the name of a Secret, and Ansible's `--ask-pass` takes no value.
-fn names_a_reference(name: &str) -> bool {
-    name.to_snake_case().split('_').any(|word| ["existing", "pull", "ask"].contains(&word))
-}
-
-fn is_secret_name(name: &str) -> bool {
-    let words = format!("_{}", name.to_snake_case());
-    let is_last_word = |ending: &&str| words.strip_suffix(ending).is_some_and(|rest| rest.ends_with('_'));
-    (SECRET_ENDINGS.iter().any(is_last_word) || SECRET_SUFFIXES.iter().any(|suffix| words.ends_with(suffix)))
-        && !names_a_reference(name)
-}
 
 /// Overwrites each secret with as many asterisks as it has bytes, so that offsets hold.
 pub fn mask(text: &str) -> Cow<'_, str> {
@@ -208,76 +146,6 @@ impl<'a> Place<'a> {
     }
 }
 
-fn line_of(text: &str) -> &str {
-    let text = &text[..text.floor_char_boundary(LONGEST_VALUE)];
-    &text[..text.find(['\r', '\n']).unwrap_or(text.len())]
-}
-
-/// A command's next argument, unless that is a flag.
-fn argument(text: &str) -> Option<&str> {
-    let text = text.trim_start_matches(BLANKS);
-    let continued = text.strip_prefix(['\\', '`']).filter(|rest| rest.starts_with(['\r', '\n']));
-    value(Some(continued.map_or(text, str::trim_start)).filter(|text| !text.starts_with(['-', '|']))?)
-}
-
-/// The value with which the text starts, without its quotes.
-fn value(text: &str) -> Option<&str> {
-    let line = line_of(text);
-    if let Some(inside) = line.strip_prefix("\\\"") {
-        return inside.split("\\\"").next();
-    }
-    if let Some(inside) = line.strip_prefix(ESCAPED_QUOTE) {
-        return inside.split(ESCAPED_QUOTE).next();
-    }
-    let quote = line.chars().next().filter(|c| QUOTES.contains(c));
-    let inside = &line[usize::from(quote.is_some())..];
-    let mut end = 0;
-    while let Some(c) = inside[end..].chars().next() {
-        let rest = &inside[end + c.len_utf8()..];
-        // A quote with more of the word after it is doubled, or joins two parts.
-        let closes = rest.is_empty() || rest.starts_with([' ', '\t', ',', ';', ')', ']', '}', '|', '&', '`']);
-        let is_end = match quote {
-            Some(quote) => c == quote && closes,
-            None => {
-                c.is_whitespace()
-                    || (closes && "\"'`,;)]}".contains(c))
-                    || (",;&".contains(c) && starts_with_setting(rest))
-            }
-        };
-        if is_end {
-            break;
-        }
-        let escaped = rest.chars().next().filter(|_| c == '\\' && quote != Some('\''));
-        end += reference(&inside[end..]).map_or(c.len_utf8() + escaped.map_or(0, char::len_utf8), str::len);
-    }
-    Some(&inside[..end])
-}
-
-fn starts_with_setting(text: &str) -> bool {
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "._-\"".contains(c));
-    rest.len() < text.len() && rest.starts_with(['=', ':'])
-}
-
-/// The password in `user:password@host`. People do not escape it, so it may hold `@`, `/` or `#`.
-fn url_password(text: &str) -> Option<&str> {
-    let url = line_of(text).split(BLANKS).next()?;
-    let (user, rest) = url.split("://").next()?.split_once(':')?;
-    let after_port = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_port = after_port.len() < rest.len() && after_port.starts_with(['/', ',', ';', '"', '\'']);
-    if is_port || user.contains(['/', '[', ',', '"', '\'']) {
-        return None;
-    }
-    let starts_with_host = |text: &str| {
-        let after = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || ".-".contains(c));
-        let has_port =
-            after.strip_prefix(':').is_some_and(|port| port.starts_with(|c: char| c.is_ascii_digit()));
-        has_port
-            || (text[..text.len() - after.len()].contains('.') && after.starts_with(['/', ',', '"', '\'']))
-    };
-    let signs = || rest.match_indices('@').map(|(at, _)| at);
-    Some(&rest[..signs().find(|at| starts_with_host(&rest[at + 1..])).or(signs().next_back())?])
-}
-
 /// What `echo` hands to a command that reads a password.
 fn piped_password(arguments: &str) -> Option<&str> {
     let (echoed, reader) = line_of(arguments).split_once("| ").or(line_of(arguments).split_once('|'))?;
@@ -288,93 +156,9 @@ fn piped_password(arguments: &str) -> Option<&str> {
     Some(password.split_once(':').filter(|_| reader.contains("chpasswd")).map_or(password, |(_, own)| own))
 }
 
-/// The `${…}`, `$(…)` or `{{…}}` with which the text starts.
-fn reference(text: &str) -> Option<&str> {
-    let (open, close) = match text.get(..2)? {
-        "${" | "{{" | "#{" => ('{', '}'),
-        "$(" => ('(', ')'),
-        _ => return None,
-    };
-    let mut depth = 0;
-    let (end, _) = text.char_indices().find(|&(_, c)| {
-        depth += i32::from(c == open) - i32::from(c == close);
-        c == close && depth == 0
-    })?;
-    Some(&text[..=end])
-}
-
-/// A secret without the references in it. The default in `${NAME:-default}` is a secret too.
-fn literal_parts(secret: &str) -> Vec<&str> {
-    let (mut parts, mut start) = (Vec::new(), 0);
-    for (at, _) in secret.match_indices(['$', '{', '#']) {
-        let Some(reference) = Some(&secret[at..]).filter(|_| at >= start).and_then(reference) else {
-            continue;
-        };
-        parts.push(&secret[start..at]);
-        let default =
-            reference.strip_prefix("${").and_then(|inside| inside.strip_suffix('}')?.split_once(":-"));
-        parts.extend(default.map(|(_, default)| default).filter(|default| !is_public(default)));
-        start = at + reference.len();
-    }
-    parts.push(&secret[start..]);
-    parts.retain(|part| !part.is_empty());
-    parts
-}
-
-/// Whether a bare value is a collection, a comment, a Terraform expression or a call.
-fn is_expression(value: &str) -> bool {
-    let is_call = value.split_once('(').is_some_and(|(name, rest)| {
-        name.chars().all(|c| c.is_ascii_lowercase()) && (rest.starts_with(QUOTES) || rest.starts_with("var."))
-    });
-    let starts = ["var.", "local.", "data.", "module.", "random_password.", "!vault", "# ", "ENV["];
-    let is_collection =
-        value.starts_with(['{', '[']) && (value.len() <= 2 || value.contains([':', ',', '"']));
-    is_call
-        || (is_collection && reference(value).is_none())
-        || starts.iter().any(|start| value.starts_with(start))
-}
-
-/// Whether the value is a switch, a placeholder, an address, a range, a path or a variable.
-fn is_public(value: &str) -> bool {
-    let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let is_path = |path: &str| {
-        let has_root = ["/", "./", "../", "~/", ".\\"].iter().any(|root| path.starts_with(root));
-        (has_root || path.get(1..3) == Some(":\\"))
-            && path.chars().all(|c| is_name(c) || "./~-:\\${}".contains(c))
-    };
-    let after_variable = match reference(value) {
-        Some(reference) if !reference.contains(":-") => Some(&value[reference.len()..]),
-        _ => value
-            .strip_prefix("$env:")
-            .or(value.strip_prefix('$'))
-            .map(|name| name.trim_start_matches(is_name)),
-    };
-    ["true", "false", "yes", "no", "null", "~"].contains(&value)
-        || (value.starts_with('<') && value.ends_with('>'))
-        || value.parse::<IpAddr>().is_ok()
-        || value.parse::<IpNet>().is_ok()
-        || value.parse::<SocketAddr>().is_ok()
-        || is_path(value)
-        || after_variable.is_some_and(|rest| rest.is_empty() || is_path(rest))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn credentials_are_told_from_references_to_them() {
-        for name in
-            ["AWS_SECRET_ACCESS_KEY", "DB_PASS", "clientSecret", "oidc-client-secret", "PSK", "Authorization"]
-        {
-            assert!(is_credential(name, "hunter2"), "{name}");
-        }
-        for name in ["existingSecret", "secretName", "authorization-mode", "token-auth-file", "bypass", "key"]
-        {
-            assert!(!is_credential(name, "hunter2"), "{name}");
-        }
-        assert!(is_credential("header", "Bearer abc") && !is_credential("tls-private-key", "/etc/tls.key"));
-    }
 
     #[test]
     fn secrets_are_masked_and_addresses_are_not() {
