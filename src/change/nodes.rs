@@ -7,7 +7,6 @@ use super::prelude::*;
 use super::procedures::{ETCDCTL, KUBELET_IS_HEALTHY, is_ready, prepare};
 use super::step::powershell;
 use crate::releases::cni::CniKind;
-use crate::releases::kubernetes::KubeadmApi;
 use crate::values::count;
 
 const KEY: &str = "nodes";
@@ -156,7 +155,7 @@ impl Comparison<'_> {
     }
 
     fn control_plane_secrets(&self) -> Vec<Step> {
-        let keys = match self.new.settings.api >= KubeadmApi::V1beta2 {
+        let keys = match self.new.settings.api.uploads_certificates() {
             true => step(
                 self.fleet.admin(),
                 "kubeadm init phase upload-certs --upload-certs --config kubeadm.yaml",

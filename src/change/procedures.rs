@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use super::files::Part;
 use super::fleet::{Host, Target};
 use super::prelude::*;
-use crate::releases::kubernetes;
+use crate::releases::kubernetes::{self, ADMIN_CONF};
 use crate::render::shell;
 use crate::spec::VirtualIpHolder;
 
@@ -58,10 +58,10 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    pub fn api_is_ready(&self, host: Option<Host>) -> String {
-        let path = if self.new.settings.release() >= kubernetes::READYZ { "/readyz" } else { "/healthz" };
+    fn api_is_ready(&self, kubectl: &str, host: Option<Host>) -> String {
+        let path = kubernetes::health_path(self.new.settings.release());
         format!(
-            "kubectl --server {} get --raw {path}",
+            "{kubectl} --server {} get --raw {path}",
             shell(&format!("https://{}", self.own_api_server(host)))
         )
     }
@@ -69,7 +69,11 @@ impl<'a> Comparison<'a> {
     /// A restarted kubelet is healthy, and its node Ready, some seconds before it replaces any static pod whose hash it
     /// now computes differently. The next step must not meet that, nor take down a second member.
     pub fn kubelet_has_settled(&self, host: Option<Host>) -> String {
-        let api = format!("sleep 30 && {}", self.api_is_ready(host));
+        self.kubelet_has_settled_by("kubectl", host)
+    }
+
+    fn kubelet_has_settled_by(&self, kubectl: &str, host: Option<Host>) -> String {
+        let api = format!("sleep 30 && {}", self.api_is_ready(kubectl, host));
         match host.map(|host| host.role()) {
             Some(Role::Worker | Role::Etcd) => KUBELET_IS_HEALTHY.to_owned(),
             Some(Role::ControlPlane) => format!("{KUBELET_IS_HEALTHY} && {api}"),
@@ -133,7 +137,7 @@ impl<'a> Comparison<'a> {
         let steps = self.on_control_plane(|on, host| {
             let run =
                 self.kubeadm(&format!("upgrade node phase control-plane --certificate-renewal=false{etcd}"));
-            vec![step(on, run, self.api_is_ready(host))]
+            vec![step(on, run, self.api_is_ready("kubectl", host))]
         });
         Procedure::new("Rewrite the control plane's pods", steps)
     }
@@ -205,10 +209,9 @@ impl<'a> Comparison<'a> {
     /// Drains one node after another, so that every pod is made anew. A reboot also clears devices, routes and rules.
     pub fn drain_each(&self, reboots: bool) -> Procedure {
         let steps = self.fleet.each(self.linux_nodes(), |node| {
-            // The check runs in a new shell.
-            let is_back = self
-                .kubelet_has_settled(Some(node.host))
-                .replace("kubectl ", "kubectl --kubeconfig /etc/kubernetes/admin.conf ");
+            // The check runs in a new shell, in which nothing is exported.
+            let kubectl = format!("kubectl --kubeconfig {ADMIN_CONF}");
+            let is_back = self.kubelet_has_settled_by(&kubectl, Some(node.host));
             let reboot = reboots.then(|| Step { check: is_back, ..step(node.on, "systemctl reboot", "") });
             [self.drain(node.name)].into_iter().chain(reboot).chain([self.uncordon(node.name)]).collect()
         });

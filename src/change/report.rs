@@ -6,7 +6,7 @@ use std::fmt::Write;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
-use super::step::{ADMIN_KUBECONFIG, Procedure};
+use super::step::{Procedure, export_kubeconfig};
 use super::{Change, Impact};
 use crate::finding::listed;
 use crate::values::count;
@@ -57,7 +57,7 @@ pub fn human(changes: &[Change], unknown: &[&str]) -> String {
 
 fn steps(number: usize, procedure: &Procedure) -> String {
     let mut text = format!("\n{number}. {}\n", procedure.title);
-    let mut with_kubeconfig = HashSet::new();
+    let (export, mut with_kubeconfig) = (export_kubeconfig(), HashSet::new());
     for (each, steps) in &procedure.steps.iter().chunk_by(|step| &step.each) {
         let (mut last, indent) = (None, if each.is_some() { "      " } else { "   " });
         for (index, step) in steps.enumerate() {
@@ -74,8 +74,7 @@ fn steps(number: usize, procedure: &Procedure) -> String {
                 let on = if Some(&step.on) == each.as_ref() { "$NODE" } else { &step.on };
                 _ = writeln!(text, "{indent}# On {on}");
             }
-            let lines =
-                step.run.lines().filter(|line| *line != ADMIN_KUBECONFIG || with_kubeconfig.insert(&step.on));
+            let lines = step.run.lines().filter(|line| *line != export || with_kubeconfig.insert(&step.on));
             lines.for_each(|line| _ = writeln!(text, "{indent}{line}"));
             _ = writeln!(text, "{indent}{}  # check", step.check);
         }

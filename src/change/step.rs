@@ -2,7 +2,12 @@
 
 use serde::Serialize;
 
-pub const ADMIN_KUBECONFIG: &str = "export KUBECONFIG=/etc/kubernetes/admin.conf";
+use crate::releases::kubernetes::ADMIN_CONF;
+
+/// The first line of a step that uses kubectl.
+pub fn export_kubeconfig() -> String {
+    format!("export KUBECONFIG={ADMIN_CONF}")
+}
 
 /// Steps that belong together. Several changes may need the same, which is then run once.
 #[derive(Clone, PartialEq)]
@@ -46,7 +51,7 @@ pub fn powershell(on: &str, run: impl Into<String>, check: &str) -> Step {
 pub fn step(on: &str, run: impl Into<String>, check: impl Into<String>) -> Step {
     let (mut run, check): (String, String) = (run.into(), check.into());
     if run.contains("kubectl ") || check.contains("kubectl ") {
-        run = format!("{ADMIN_KUBECONFIG}\n{run}");
+        run = format!("{}\n{run}", export_kubeconfig());
     }
     Step { on: on.to_owned(), shell: Shell::Bash, run, check, each: None, nodes: Vec::new() }
 }

@@ -12,6 +12,7 @@ use super::{Fate, Remarks};
 use crate::claims::{Etcd, Form, Mention, NodeClaim, Role};
 use crate::model::Model;
 use crate::read::NamedValues;
+use crate::releases::windows::DEFAULT_ADAPTER;
 use crate::source::Span;
 use crate::values::{HasFamily, Host};
 
@@ -146,7 +147,7 @@ fn member(
         let script = scripts
             .find(|script| script.management_ip.as_ref().is_some_and(|own| addresses.contains(&own.value)));
         if let Some(adapter) =
-            script.and_then(|script| script.adapter.as_ref()).filter(|name| name.value != "Ethernet")
+            script.and_then(|script| script.adapter.as_ref()).filter(|name| name.value != DEFAULT_ADAPTER)
         {
             keys["interface"] = adapter.value.as_str().into();
         }

@@ -258,8 +258,7 @@ pub fn join_document(
             "controlPlane.localAPIEndpoint.bindPort",
             fixed(settings.api_port.value, &settings.api_port),
         );
-        // Uploaded certificates came with v1beta2. Before, they are copied by hand.
-        if settings.api >= KubeadmApi::V1beta2 {
+        if settings.api.uploads_certificates() {
             join.put("controlPlane.certificateKey", fixed(KEY_SLOT, at));
         }
     }

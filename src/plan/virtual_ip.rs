@@ -10,14 +10,14 @@ use super::documents::{Merger, fixed, object, soft};
 use super::images::Image;
 use super::settings::{Machine, Settings};
 use crate::claims::Role;
-use crate::releases::{add_ons, kubernetes};
+use crate::releases::add_ons;
+use crate::releases::kubernetes::{self, ADMIN_CONF};
 use crate::spec::VirtualIpHolder;
 use crate::tree::{Entry, Node};
 use crate::values::{HasFamily, number};
 
 /// What stands for a value that only the node knows, and that its script fills in.
-pub const INTERFACE_SLOT: &str = "${INTERFACE}";
-pub const ADMIN_KUBECONFIG: &str = "/etc/kubernetes/admin.conf";
+const INTERFACE_SLOT: &str = "${INTERFACE}";
 
 #[derive(Serialize)]
 pub struct VirtualIpPlan {
@@ -62,7 +62,7 @@ impl VirtualIpPlan {
             prefix_length: address.family().bits(),
             router_id: (number(address) as u8).max(1),
             is_ipv6: address.is_ipv6(),
-            health_path: if settings.release() >= kubernetes::READYZ { "/readyz" } else { "/healthz" },
+            health_path: kubernetes::health_path(settings.release()),
             needs_super_admin: is_kube_vip && settings.release() >= kubernetes::SUPER_ADMIN,
             members: settings.with_role(Role::ControlPlane).map(member).collect(),
             image: is_kube_vip
@@ -97,10 +97,10 @@ impl VirtualIpPlan {
             "args": ["manager"],
             "env": variables.entries().iter().map(variable).collect::<Vec<_>>(),
             "securityContext": {"capabilities": {"drop": ["ALL"], "add": ["NET_ADMIN", "NET_RAW"]}},
-            "volumeMounts": [{"name": "kubeconfig", "mountPath": ADMIN_KUBECONFIG, "readOnly": true}],
+            "volumeMounts": [{"name": "kubeconfig", "mountPath": ADMIN_CONF, "readOnly": true}],
         });
         // Without a type, a path that does not exist yet would become a folder.
-        let volume = json!({"name": "kubeconfig", "hostPath": {"path": ADMIN_KUBECONFIG, "type": "File"}});
+        let volume = json!({"name": "kubeconfig", "hostPath": {"path": ADMIN_CONF, "type": "File"}});
         let spec = json!({
             "hostNetwork": true,
             "priorityClassName": "system-node-critical",

@@ -8,6 +8,7 @@ use super::settings::{Machine, Settings};
 use crate::claims::Transport;
 use crate::releases::cni::{calico, flannel};
 use crate::releases::kubernetes::{self, DEFAULT_MAX_PODS};
+use crate::releases::windows::DEFAULT_ADAPTER;
 use crate::tree::Node;
 use crate::values::{Family, FromText};
 
@@ -73,7 +74,7 @@ pub struct WindowsPlan {
 impl WindowsPlan {
     pub fn new(settings: &Settings, cni: Option<&CniPlan>, machine: &Machine, merger: &mut Merger) -> Self {
         let route = WindowsRoute::new(settings, cni);
-        let adapter = machine.node.interface.as_ref().map_or("Ethernet", |name| &name.0.0).to_owned();
+        let adapter = machine.node.interface.as_ref().map_or(DEFAULT_ADAPTER, |name| &name.0.0).to_owned();
         let mut plan = Self {
             route,
             adapter,

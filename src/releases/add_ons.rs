@@ -16,6 +16,5 @@ pub const CILIUM_POOL_V2: Release = Release(1, 18);
 
 /// Newer MetalLB has validation rules in its CRDs, which API servers know by default from 1.25.
 pub fn metallb_for(kubernetes: Release) -> Version {
-    let (minor, patch) = if kubernetes >= Release(1, 25) { (16, 1) } else { (13, 12) };
-    Version { release: Release(0, minor), patch: Some(patch) }
+    if kubernetes >= Release(1, 25) { Version::new(0, 16, 1) } else { Version::new(0, 13, 12) }
 }

@@ -40,7 +40,7 @@ impl CniRelease {
     }
 }
 
-pub const RELEASES: &[CniRelease] = {
+const RELEASES: &[CniRelease] = {
     use CniKind::{Calico, Cilium, Flannel};
     &[
         row(Flannel, Version::new(0, 28, 9), 21..=LATER, 13..=LATER).complete(),
@@ -98,8 +98,9 @@ pub mod flannel {
     pub const IPV6_AND_WIREGUARD: Release = Release(0, 17);
     /// flanneld exits when a node's block lies outside its network.
     pub const CHECKS_NODE_BLOCK: Release = Release(0, 18);
-    /// flanneld tolerates a family in `podSubnet` that it has not enabled.
+    /// flanneld exits without `br_netfilter`.
     pub const CHECKS_BRIDGE_FILTER: Release = Release(0, 26);
+    /// flanneld tolerates a family in `podSubnet` that it has not enabled.
     pub const TOLERATES_SPARE_FAMILY: Release = Release(0, 28);
     /// `Backend.MTU` is read. Before, the MTU is always the interface's.
     pub const MTU_KEY: Version = Version::new(0, 21, 3);

@@ -14,7 +14,7 @@ pub const OS_LABEL: Release = Release(1, 14);
 /// The kubelet validates CNI confs.
 pub const CNI_VALIDATION: Release = Release(1, 16);
 /// The API server has `/readyz`.
-pub const READYZ: Release = Release(1, 16);
+const READYZ: Release = Release(1, 16);
 /// Dual-stack exists, behind the `IPv6DualStack` gate.
 pub const DUAL_STACK_ALPHA: Release = Release(1, 16);
 /// Critical priority classes are allowed outside `kube-system`.
@@ -62,6 +62,7 @@ pub const MOST_NODES: u128 = 5000;
 pub const STOCK_DNS: std::net::Ipv4Addr = std::net::Ipv4Addr::new(10, 96, 0, 10);
 pub const DEFAULT_MAX_PODS: u32 = 110;
 pub const DEFAULT_API_PORT: u16 = 6443;
+pub const ADMIN_CONF: &str = "/etc/kubernetes/admin.conf";
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString, strum::EnumIter,
@@ -103,6 +104,11 @@ impl KubeadmApi {
         }
     }
 
+    /// Whether a joining control-plane node can fetch the certificates. Otherwise they are copied by hand.
+    pub fn uploads_certificates(self) -> bool {
+        self >= Self::V1beta2
+    }
+
     pub fn api_version(self) -> String {
         format!("kubeadm.k8s.io/{self}")
     }
@@ -130,6 +136,11 @@ impl SearchLimit {
             _ => Self::EXPANDED,
         }
     }
+}
+
+/// Where an API server says whether it is ready.
+pub fn health_path(release: Release) -> &'static str {
+    if release >= READYZ { "/readyz" } else { "/healthz" }
 }
 
 /// How many minor versions a kubelet may trail the API server by.

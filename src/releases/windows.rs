@@ -7,3 +7,6 @@ pub const START_SCRIPT: &str = "https://raw.githubusercontent.com/microsoft/SDN/
 
 /// The first build for which the sandbox image that `start.ps1` fixes has no variant.
 pub const PAST_START_SANDBOX: u32 = 18363;
+
+/// The adapter that the scripts take unless they are given another.
+pub const DEFAULT_ADAPTER: &str = "Ethernet";

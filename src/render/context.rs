@@ -50,7 +50,7 @@ pub fn cluster(plan: &Plan) -> Value {
         virtual_ip => settings.spec.kubernetes.virtual_ip.as_ref().map(|address| address.to_string()),
         os_label => if settings.release() >= kubernetes::OS_LABEL { "kubernetes.io/os" } else { "beta.kubernetes.io/os" },
         reloads_certificate => settings.release() >= kubernetes::RELOADS_CERTIFICATE,
-        uploads_certificates => settings.api >= KubeadmApi::V1beta2,
+        uploads_certificates => settings.api.uploads_certificates(),
         has_kube_proxy => settings.has_kube_proxy(),
         skips_proxy_by_flag => !settings.has_kube_proxy() && settings.api < KubeadmApi::V1beta3,
         has_external_etcd => settings.etcd_role() != Some(Role::ControlPlane),
@@ -118,7 +118,7 @@ pub fn node(plan: &Plan, machine: &Machine, node: &NodePlan) -> Value {
     context! {
         name => machine.name().as_str(),
         address => machine.address().value.to_string(),
-        needs_certificate_key => machine.node.role == Role::ControlPlane && plan.settings.api >= KubeadmApi::V1beta2,
+        needs_certificate_key => machine.node.role == Role::ControlPlane && plan.settings.api.uploads_certificates(),
         has_patches => node.kubelet_patch.is_some(),
         has_kube_vip => node.kube_vip.is_some(),
         adapter => node.windows.as_ref().map(|windows| windows.adapter.as_str()),
