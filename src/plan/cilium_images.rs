@@ -39,11 +39,7 @@ impl Part {
         let given = |key| values.at(self.key).get(key).text().filter(|text| !text.is_empty());
         if let Some(reference) = given("override") {
             let stock = self.tag.as_ref().map(|tag| self.stock_image(settings, tag));
-            let own = || Image {
-                name: self.name.to_owned(),
-                upstream: reference.to_owned(),
-                reference: reference.to_owned(),
-            };
+            let own = || Image::verbatim(self.name, reference);
             return Some(stock.filter(|stock| stock.reference == reference).unwrap_or_else(own));
         }
         let tag = given("tag").or(self.tag.as_deref())?;

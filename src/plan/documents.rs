@@ -41,10 +41,13 @@ pub fn object(api_version: &str, kind: &str, at: Span) -> Node {
     object
 }
 
+pub fn of_kind<'a>(documents: &'a [Node], kind: &str) -> Option<&'a Node> {
+    documents.iter().find(|document| document.at("kind").text() == Some(kind))
+}
+
 /// A value in the rendered kubeadm document of this kind.
 pub fn kubeadm_field<'a>(documents: &'a [Node], kind: &str, path: &str) -> Field<'a> {
-    let document = documents.iter().find(|document| document.at("kind").text() == Some(kind));
-    document.map_or(Field::Unknown, |document| document.at(path))
+    of_kind(documents, kind).map_or(Field::Unknown, |document| document.at(path))
 }
 
 /// Adds a flag to the `extraArgs` at `path`.

@@ -3,8 +3,6 @@
 //! Its documents are trees whose values are placed at the spec lines behind them. Templates print them,
 //! and the ordinary readers turn them into claims, so lint sees exactly what render writes.
 
-mod add_ons;
-mod addresses;
 mod calico;
 mod calico_images;
 mod cilium;
@@ -17,6 +15,7 @@ mod flannel;
 mod host;
 mod images;
 mod kubeadm;
+mod kubeadm_images;
 mod load_balancer;
 mod node_files;
 mod outline;

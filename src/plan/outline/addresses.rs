@@ -2,8 +2,8 @@
 
 use std::net::IpAddr;
 
-use super::settings::{Settings, origin};
 use crate::claims::{AddressUse, Claim, SpecAddress};
+use crate::plan::settings::{Settings, origin};
 use crate::tree::Field;
 
 pub fn of(settings: &Settings) -> Vec<SpecAddress> {

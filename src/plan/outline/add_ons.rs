@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::Plan;
-use super::node_files::NodeFile;
-use super::settings::{Settings, origin};
 use crate::claims::{AddressSpan, Claim, FileFault, Os, Role, SpecAddOns, SpecBalancer, SpecHolder};
+use crate::plan::Plan;
+use crate::plan::node_files::NodeFile;
+use crate::plan::settings::{Settings, origin};
 use crate::spec::VirtualIpHolder;
 use crate::values::DnsName;
 
-pub fn outline(plan: &Plan) -> SpecAddOns {
+pub fn of(plan: &Plan) -> SpecAddOns {
     let settings = &plan.settings;
     let balancer = plan.balancer.as_ref().map(|balancer| SpecBalancer {
         at: settings.origin("loadBalancer.provider"),

@@ -1,5 +1,8 @@
 //! The spec's own names, references and wishes, for the rules that judge a spec as a whole.
 
+mod add_ons;
+mod addresses;
+
 use super::settings::{Machine, Settings, origin};
 use super::{CniPlan, CniSettings, Plan};
 use crate::claims::{Claim, MergeConflict, Os, PassThrough, Role, SpecCni, SpecNode, SpecOutline};
@@ -15,7 +18,7 @@ pub fn of(plan: &Plan, merge_conflicts: Vec<MergeConflict>) -> SpecOutline {
     let mask_count = spec.network.node_mask.as_ref().map_or(0, |masks| masks.0.len());
     SpecOutline {
         nodes: settings.machines.iter().map(node).collect(),
-        addresses: super::addresses::of(settings),
+        addresses: addresses::of(settings),
         sites: sites.map(|(site, field)| name(&site.name.0.0, field.get("name"))).collect(),
         site_references: nats
             .flat_map(|(nat, field)| {
@@ -36,7 +39,7 @@ pub fn of(plan: &Plan, merge_conflicts: Vec<MergeConflict>) -> SpecOutline {
         cni: plan.cni.as_ref().map(|plan| cni(settings, plan)),
         pass_throughs: pass_throughs(settings, plan.cni.as_ref()),
         merge_conflicts,
-        add_ons: super::add_ons::outline(plan),
+        add_ons: add_ons::of(plan),
     }
 }
 
