@@ -7,12 +7,12 @@ use ipnet::IpNet;
 use minijinja::{Value, context};
 
 use crate::claims::{ProxyMode, Role};
-use crate::plan::DEFAULT_PODS;
+use crate::plan::{DEFAULT_PODS, DEFAULT_SERVICES};
 use crate::releases::cni::{CniKind, flannel};
 use crate::releases::kubernetes;
+use crate::render;
 use crate::spec::{CniChoice, VirtualIpHolder};
 use crate::values::{DnsName, Endpoint, Family, FromText, HasFamily, Net, Release, Version, free_range};
-use crate::{model, render};
 
 pub const SCHEMA_FILE: &str = "cluster.schema.json";
 pub const DEFAULT_CNI: CniChoice = CniChoice::Ours(CniKind::Flannel);
@@ -112,5 +112,5 @@ fn ranges(wishes: &Wishes) -> Result<(IpNet, IpNet)> {
         range.context("the networks to avoid leave no private range free; name narrower ones")
     };
     let pods = pick(DEFAULT_PODS.parse().ok(), family.pick(16, 56))?;
-    Ok((pods, pick(Some(model::default_services().first()), family.pick(16, 112))?))
+    Ok((pods, pick(DEFAULT_SERVICES.parse().ok(), family.pick(16, 112))?))
 }

@@ -15,7 +15,7 @@ pub fn changes(comparison: &Comparison) -> Vec<Change> {
 }
 
 fn has_calico(plan: &Plan) -> bool {
-    plan.cni.as_ref().is_some_and(|cni| cni.kind == CniKind::Calico)
+    plan.cni_kind() == Some(CniKind::Calico)
 }
 
 fn has_same_families(old: &Ranges, new: &Ranges) -> bool {

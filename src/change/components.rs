@@ -147,8 +147,7 @@ pub fn kube_proxy(comparison: &Comparison) -> Vec<Change> {
                 "kubectl --namespace kube-system delete --ignore-not-found daemonset/kube-proxy configmap/kube-proxy",
                 "! kubectl --namespace kube-system get pods | grep kube-proxy-",
             );
-            let heir =
-                comparison.new.cni.as_ref().map(|cni| cni.kind).filter(|kind| *kind != CniKind::Flannel);
+            let heir = comparison.new.cni_kind().filter(|kind| *kind != CniKind::Flannel);
             let heir = heir.map_or("your own replacement".to_owned(), |kind| kind.to_string());
             change(Impact::Disruptive, &format!("{heir} takes over from kube-proxy"), interruption).by([
                 comparison.upload(),

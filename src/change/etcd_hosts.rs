@@ -6,6 +6,7 @@ use super::certificates::ETCD_SANS;
 use super::fleet::{Host, Target};
 use super::prelude::*;
 use super::procedures::{ETCDCTL, prepare};
+use crate::releases::ports;
 use crate::render::shell;
 
 const MANIFEST: &str = "/etc/kubernetes/manifests/etcd.yaml";
@@ -55,6 +56,7 @@ pub fn rewrite(node: &Target) -> Step {
 pub fn with_ca_key(comparison: &Comparison, node: &Target, mut steps: Vec<Step>) -> Vec<Step> {
     let keeper = Host::all(comparison.old).find(|host| host.role() == Role::Etcd);
     let Some(keeper) = keeper.filter(|keeper| keeper.name() != node.name) else { return steps };
+    // scp takes `ADDRESS:`, with brackets around IPv6, which is a socket address without its port.
     let from = SocketAddr::new(keeper.machine.address().value, 0).to_string();
     let copy = format!(
         "mkdir -p /etc/kubernetes/pki/etcd\nscp {} /etc/kubernetes/pki/etcd/",
@@ -121,7 +123,7 @@ fn members(comparison: &Comparison) -> Option<Change> {
 }
 
 fn peer_url(host: Host) -> String {
-    format!("https://{}", SocketAddr::new(host.machine.address().value, 2380))
+    host.machine.url(ports::ETCD_PEERS)
 }
 
 fn join(comparison: &Comparison, witness: Host, host: Host, members: &[Host]) -> Procedure {

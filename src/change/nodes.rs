@@ -216,7 +216,7 @@ impl Comparison<'_> {
 
     pub fn leave(&self, node: &Target) -> Vec<Step> {
         let Target { name, on, host } = *node;
-        let has_flannel = self.old.cni.as_ref().is_some_and(|cni| cni.kind == CniKind::Flannel);
+        let has_flannel = self.old.cni_kind() == Some(CniKind::Flannel);
         // The bridge would keep its address, which is wrong for any block that the host gets later.
         let bridge = if has_flannel { "\nip link delete cni0 || true" } else { "" };
         let reset = match host.os() {

@@ -55,7 +55,7 @@ fn key(cni: &CniPlan, name: &str) -> String {
 }
 
 fn other_kind(comparison: &Comparison) -> Option<Change> {
-    let [old, new] = [comparison.old, comparison.new].map(|plan| plan.cni.as_ref().map(|cni| cni.kind));
+    let [old, new] = [comparison.old, comparison.new].map(|plan| plan.cni_kind());
     Some(match (old, new) {
         (None, None) => return None,
         (Some(old), None) => Change::new(

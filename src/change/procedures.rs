@@ -7,7 +7,6 @@ use super::fleet::{Host, Target};
 use super::prelude::*;
 use crate::releases::kubernetes::{self, ADMIN_CONF};
 use crate::render::shell;
-use crate::spec::VirtualIpHolder;
 
 pub const KUBELET_IS_HEALTHY: &str = "curl --fail --silent http://127.0.0.1:10248/healthz";
 const API_MANIFEST: &str = "/etc/kubernetes/manifests/kube-apiserver.yaml";
@@ -82,12 +81,9 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn prepare_hosts(&self) -> Procedure {
-        let has_keepalived = |plan: &crate::plan::Plan| {
-            plan.virtual_ip.as_ref().is_some_and(|own| own.holder == VirtualIpHolder::Keepalived)
-        };
         // The others stop talking to a node that leaves, which would then take the address too.
         let leaving = self.fleet.removed.iter().filter(|host| host.role() == Role::ControlPlane);
-        let released = leaving.filter(|_| has_keepalived(self.old)).map(|host| {
+        let released = leaving.filter(|_| self.old.has_keepalived()).map(|host| {
             step(
                 host.name(),
                 "systemctl disable --now keepalived haproxy",

@@ -140,8 +140,7 @@ fn procedure(comparison: &Comparison, part: Part) -> Procedure {
             )
         }
         Part::Manifests => {
-            let paths =
-                comparison.new.attachments.manifests.iter().map(|own| format!("extra/{}", own.file_name));
+            let paths = comparison.new.manifest_paths();
             let apply = |path: String| {
                 let command = |verb| format!("kubectl {verb} --server-side -f {}", shell(&path));
                 step(admin, command("apply"), command("diff"))

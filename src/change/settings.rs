@@ -56,8 +56,7 @@ impl Settings {
             CniSettings::Cilium(cilium) => Some(&cilium.values),
         });
         own.inspect(|root| settings.add(Document::Cni, "", root));
-        let etcd = plan.nodes.iter().find_map(|node| node.kubeadm.get(1));
-        etcd.inspect(|root| settings.add(Document::Etcd, "", root));
+        plan.etcd_configuration().inspect(|root| settings.add(Document::Etcd, "", root));
         settings
     }
 

@@ -1,6 +1,6 @@
 //! What a spec claims: whatever the readers find in its documents, and the network that it declares.
 
-use super::settings::{DEFAULT_MTU, Settings, origin};
+use super::settings::{Settings, origin};
 use super::{CniPlan, CniSettings, Machine, Plan, WindowsPlan, WindowsRoute};
 use crate::claims::{
     CalicoFeature, Claim, Claims, CniVersion, Dial, Form, Mention, Nat, Network, NetworkKind, NodeClaim,
@@ -103,10 +103,10 @@ fn placed<T>(values: impl Iterator<Item = T>, field: Field) -> Vec<Claim<T>> {
 
 fn declare_network(claims: &mut Claims, settings: &Settings) {
     let (spec, root) = (settings.spec, settings.root);
-    for (site, field) in spec.sites.iter().zip(root.at("sites").items()) {
+    for (site, field) in settings.sites() {
         let kind = NetworkKind::Site(Site {
             name: site.name.0.0.clone(),
-            mtu: Claim::new(site.mtu.unwrap_or(DEFAULT_MTU).into(), origin(field.get("mtu"), root.span)),
+            mtu: settings.site_mtu(site, field),
             layer2: Claim::new(site.layer2.unwrap_or(true), origin(field.get("layer2"), root.span)),
         });
         claims.networks.extend(
@@ -119,7 +119,7 @@ fn declare_network(claims: &mut Claims, settings: &Settings) {
         let range = Claim::new(reserved.cidr.0, origin(field.get("cidr"), root.span));
         claims.networks.push(Network { range, kind: NetworkKind::Reserved(reserved.name.0.0.clone()) });
     }
-    for (nat, field) in spec.nat.iter().zip(root.at("nat").items()) {
+    for (nat, field) in settings.nats() {
         claims.nats.push(Nat {
             from: nat.from.0.0.clone(),
             to: nat.to.0.0.clone(),

@@ -9,7 +9,7 @@ use crate::releases::cni::CniKind;
 use crate::releases::{kubeadm_images, kubernetes};
 use crate::spec::ImagePrefix;
 use crate::tree::Node;
-use crate::values::{Family, FromText, Release};
+use crate::values::{FromText, Release};
 
 const PACKAGE_SITE: &str = "https://pkgs.k8s.io";
 
@@ -54,8 +54,7 @@ impl HostPlan {
     pub fn new(settings: &Settings, kubeadm: &[Node], cni: Option<&CniPlan>) -> Self {
         let text = |kind, path| kubeadm_field(kubeadm, kind, path).text();
         let proxy_mode = text("KubeProxyConfiguration", "mode");
-        let has_ipv6 =
-            [&settings.pods, &settings.services].iter().any(|ranges| ranges.value.of(Family::V6).is_some());
+        let has_ipv6 = settings.has_ipv6();
         let ipv6_switches = ["net/ipv6/conf/all/forwarding", "net/bridge/bridge-nf-call-ip6tables"];
         let socket = text("InitConfiguration", "nodeRegistration.criSocket");
         let kind = cni.map(|cni| cni.kind);

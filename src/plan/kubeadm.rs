@@ -1,7 +1,5 @@
 //! kubeadm's documents.
 
-use std::net::SocketAddr;
-
 use itertools::Itertools;
 use serde_json::json;
 
@@ -14,6 +12,7 @@ use super::windows::{self, WindowsRoute};
 use crate::claims::{Claim, Os, ProxyMode, Role};
 use crate::releases::cni::{CniKind, default_node_mask};
 use crate::releases::kubernetes::{self, KUBE_PROXY_API, KUBELET_API, KubeadmApi};
+use crate::releases::ports;
 use crate::source::Span;
 use crate::spec::VirtualIpHolder;
 use crate::tree::{Field, Node};
@@ -144,7 +143,9 @@ fn cluster(settings: &Settings, sans: &SanPlan, cni: Option<&CniPlan>) -> Node {
         }
         _ => external_etcd(
             &mut cluster,
-            settings.with_role(Role::Etcd).map(|member| member.address().with(etcd_url(member, 2379))),
+            settings
+                .with_role(Role::Etcd)
+                .map(|member| member.address().with(member.url(ports::ETCD_CLIENTS))),
         ),
     }
     if !settings.has_kube_proxy() && settings.api >= KubeadmApi::V1beta4 {
@@ -200,10 +201,6 @@ fn external_etcd(cluster: &mut Node, urls: impl Iterator<Item = Claim<String>>) 
     ] {
         cluster.put(&format!("etcd.external.{key}"), soft(format!("/etc/kubernetes/pki/{file}"), at));
     }
-}
-
-fn etcd_url(member: &Machine, port: u16) -> String {
-    format!("https://{}", SocketAddr::new(member.address().value, port))
 }
 
 fn kubelet(settings: &Settings) -> Node {
@@ -292,7 +289,7 @@ pub fn etcd_documents(
     local_etcd(&mut cluster, sans);
     let members = settings
         .with_role(Role::Etcd)
-        .map(|member| format!("{}={}", member.name(), etcd_url(member, 2380)))
+        .map(|member| format!("{}={}", member.name(), member.url(ports::ETCD_PEERS)))
         .join(",");
     add_flag(&mut cluster, "etcd.local.extraArgs", "initial-cluster", fixed(members, machine.at));
     add_flag(&mut cluster, "etcd.local.extraArgs", "initial-cluster-state", soft("new", machine.at));

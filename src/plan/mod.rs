@@ -30,18 +30,18 @@ mod windows;
 pub use calico::is_carved;
 pub use cilium_switches::needed_switches;
 pub use cni::{CniPlan, CniSettings};
-
 pub use documents::{for_each_flag_list, kubeadm_field, to_list_form};
 pub use flannel::Flannel;
 pub use images::Image;
 pub use proxy::{derived_no_proxy, mirrors};
 pub use quorum::Quorum;
 pub use sans::{PlannedSan, SanPlan};
-pub use settings::{DEFAULT_MTU, DEFAULT_PODS, Machine, Settings};
+pub use settings::{DEFAULT_MTU, DEFAULT_PODS, DEFAULT_SERVICES, Machine, Settings};
 pub use windows::{WindowsPlan, WindowsRoute};
 
 use crate::claims::{Claims, Os, Role};
-use crate::spec::{Attachments, Loaded};
+use crate::releases::cni::CniKind;
+use crate::spec::{Attachments, Loaded, VirtualIpHolder};
 use crate::tree::Node;
 use documents::Merger;
 use host::HostPlan;
@@ -124,5 +124,23 @@ pub fn plan(loaded: &Loaded) -> (Plan<'_>, Claims) {
 impl Plan<'_> {
     pub fn machines(&self) -> impl Iterator<Item = (&Machine<'_>, &NodePlan)> {
         self.settings.machines.iter().zip(&self.nodes)
+    }
+
+    pub fn cni_kind(&self) -> Option<CniKind> {
+        self.cni.as_ref().map(|cni| cni.kind)
+    }
+
+    pub fn has_keepalived(&self) -> bool {
+        self.virtual_ip.as_ref().is_some_and(|own| own.holder == VirtualIpHolder::Keepalived)
+    }
+
+    /// The ClusterConfiguration that the etcd nodes have, if there are any.
+    pub fn etcd_configuration(&self) -> Option<&Node> {
+        self.nodes.iter().find_map(|node| node.kubeadm.get(1))
+    }
+
+    /// Where the user's own manifests are in the rendered folder, in their order.
+    pub fn manifest_paths(&self) -> impl Iterator<Item = String> {
+        self.attachments.manifests.iter().map(|manifest| format!("extra/{}", manifest.file_name))
     }
 }

@@ -8,7 +8,7 @@ use super::settings::{Machine, Settings, origin};
 use crate::claims::{Claim, Role, San};
 use crate::finding::Origin;
 use crate::tree::{Node, Value};
-use crate::values::{Family, Host};
+use crate::values::Host;
 
 pub struct PlannedSan {
     pub san: Claim<San>,
@@ -80,7 +80,7 @@ fn api_server(settings: &Settings) -> Vec<PlannedSan> {
     let (at, reason) = (settings.origin("name"), "loopback, for tunnels and local proxies");
     sans.san(San::Host(Host::localhost()), at, reason);
     sans.address(Ipv4Addr::LOCALHOST.into(), at, reason);
-    if settings.services.value.of(Family::V6).is_some() || settings.pods.value.of(Family::V6).is_some() {
+    if settings.has_ipv6() {
         sans.address(Ipv6Addr::LOCALHOST.into(), at, reason);
     }
     for (san, field) in kubernetes.extra_sans.iter().zip(settings.root.at("kubernetes.extraSANs").items()) {
@@ -95,7 +95,7 @@ fn etcd(settings: &Settings) -> Vec<PlannedSan> {
     settings.with_role(role).for_each(|machine| sans.machine(machine, "etcd member"));
     let sites: HashSet<&str> =
         settings.with_role(role).filter_map(|machine| settings.site_name(machine)).collect();
-    for (nat, field) in settings.spec.nat.iter().zip(settings.root.at("nat").items()) {
+    for (nat, field) in settings.nats() {
         let (from, to) = (nat.from.0.0.as_str(), nat.to.0.0.as_str());
         if sites.contains(from) && sites.contains(to) {
             for (source, place) in nat.source.values().zip(field.get("source").one_or_many()) {

@@ -1,6 +1,6 @@
 //! The spec with its defaults filled in, each value placed at the line behind it.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use ipnet::IpNet;
 
@@ -14,7 +14,7 @@ use crate::tree::{Field, Node};
 use crate::values::{DnsName, Endpoint, Family, FromText, HasFamily, Host, Net, Ranges, Release, Version};
 
 pub const DEFAULT_PODS: &str = "10.244.0.0/16";
-const DEFAULT_SERVICES: &str = "10.96.0.0/12";
+pub const DEFAULT_SERVICES: &str = "10.96.0.0/12";
 pub const DEFAULT_MTU: u16 = 1500;
 
 pub struct Settings<'a> {
@@ -57,6 +57,10 @@ impl Machine<'_> {
     /// Its address of the same family as another, or else its first.
     pub fn address_like(&self, other: IpAddr) -> IpAddr {
         self.addresses.iter().find(|own| own.value.family() == other.family()).unwrap_or(self.address()).value
+    }
+
+    pub fn url(&self, port: u16) -> String {
+        format!("https://{}", SocketAddr::new(self.address().value, port))
     }
 
     pub fn origin(&self, key: &str) -> Origin {
@@ -186,12 +190,25 @@ impl<'a> Settings<'a> {
         self.spec.kubernetes.kube_proxy != Some(ProxyMode::None)
     }
 
+    pub fn has_ipv6(&self) -> bool {
+        [&self.pods, &self.services].iter().any(|ranges| ranges.value.of(Family::V6).is_some())
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = (&'a spec::Site, Field<'a>)> {
+        self.spec.sites.iter().zip(self.root.at("sites").items())
+    }
+
+    pub fn nats(&self) -> impl Iterator<Item = (&'a spec::Nat, Field<'a>)> {
+        self.spec.nat.iter().zip(self.root.at("nat").items())
+    }
+
+    pub fn site_mtu(&self, site: &spec::Site, field: Field) -> Claim<u32> {
+        Claim::new(site.mtu.unwrap_or(DEFAULT_MTU).into(), origin(field.get("mtu"), self.root.span))
+    }
+
     /// The smallest MTU among the sites. It is a default if that site gives none.
     pub fn link_mtu(&self) -> Option<Claim<u32>> {
-        let sites = self.spec.sites.iter().zip(self.root.at("sites").items());
-        let mtus = sites.map(|(site, field)| {
-            Claim::new(site.mtu.unwrap_or(DEFAULT_MTU).into(), origin(field.get("mtu"), self.root.span))
-        });
+        let mtus = self.sites().map(|(site, field)| self.site_mtu(site, field));
         mtus.min_by_key(|mtu| (mtu.value, mtu.is_default()))
     }
 

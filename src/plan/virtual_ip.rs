@@ -1,6 +1,6 @@
 //! What holds the virtual IP: kube-vip's static pod, or keepalived with HAProxy.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 
 use serde::Serialize;
 use serde_json::json;
@@ -76,11 +76,11 @@ impl VirtualIpPlan {
         let at = settings.origin("kubernetes.virtualIPHolder").span;
         let interface = machine.node.interface.as_ref().map_or(INTERFACE_SLOT, |name| &name.0.0);
         // Upstream's manifest dials a host alias, which some kubelets do not write before the node exists.
-        let own_server = SocketAddr::new(machine.address().value, settings.api_port.value);
+        let own_server = machine.url(settings.api_port.value);
         let mut variables = soft(
             json!({
                 "vip_interface": interface, "vip_subnet": self.prefix_length, "vip_arp": true,
-                "vip_nodename": machine.name().as_str(), "kubernetes_addr": format!("https://{own_server}"),
+                "vip_nodename": machine.name().as_str(), "kubernetes_addr": own_server,
                 "cp_enable": true, "cp_namespace": "kube-system", "vip_leaderelection": true,
                 "vip_leaseduration": 15, "vip_renewdeadline": 10, "vip_retryperiod": 2,
             }),

@@ -22,8 +22,7 @@ impl Plan<'_> {
         let entries = entries.filter(|entry| !["apiVersion", "kind", "nodes"].contains(&entry.key.as_str()));
         let mut spec: Json = entries.map(|entry| (entry.key.clone(), exact(&entry.node))).collect();
         if !self.attachments.manifests.is_empty() {
-            spec["manifests"] =
-                self.attachments.manifests.iter().map(|own| format!("extra/{}", own.file_name)).collect();
+            spec["manifests"] = self.manifest_paths().collect();
         }
         for (index, text) in &self.attachments.sources {
             if let Some(file) = spec["files"][index].as_object_mut() {

@@ -65,7 +65,7 @@ pub fn cluster(plan: &Plan) -> Value {
             version => balancer.metallb_version.as_ref().map(|version| version.value.to_string()),
             ..Value::from(Serde(balancer))
         }),
-        manifests => plan.attachments.manifests.iter().map(|manifest| format!("extra/{}", manifest.file_name)).collect::<Vec<_>>(),
+        manifests => plan.manifest_paths().collect::<Vec<_>>(),
         placed_files => plan.files.iter().filter(|file| !file.is_folder && file.content.is_none()).map(|file| file.path.to_owned()).collect::<Vec<_>>(),
         has_package_mirror => settings.spec.package_mirror.is_some(),
         first => settings.first().map(|first| first.name().as_str()),

@@ -56,8 +56,8 @@ fn of_nodes(plan: &Plan, model: &Model, is_wanted: impl Fn(&Machine) -> bool) ->
     if let Some(balancer) = &plan.balancer {
         output.yaml("manifests/50-load-balancer.yaml", &balancer.objects);
     }
-    for manifest in &plan.attachments.manifests {
-        output.add(format!("extra/{}", manifest.file_name), manifest.text.clone());
+    for (path, manifest) in plan.manifest_paths().zip(&plan.attachments.manifests) {
+        output.add(path, manifest.text.clone());
     }
     let hosts = Hosts::new(plan, model);
     let linux_conf = plan.cni.as_ref().map(|cni| (cni.kind.conf_name(), json_text(&cni.conf)));

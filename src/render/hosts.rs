@@ -10,7 +10,6 @@ use crate::claims::{Os, Role};
 use crate::model::Model;
 use crate::plan::{Machine, NodePlan, Plan};
 use crate::source::Source;
-use crate::spec::VirtualIpHolder;
 use crate::traffic::{self, HostFirewall};
 use crate::tree::Node;
 
@@ -46,7 +45,7 @@ impl Hosts {
             is_first => plan.settings.is_first(machine),
         };
         let mut keepalived = None;
-        if virtual_ip.is_some_and(|plan| plan.holder == VirtualIpHolder::Keepalived) {
+        if virtual_ip.is_some() && plan.has_keepalived() {
             let [conf, haproxy] = ["keepalived.conf", "haproxy.cfg"].map(|name| {
                 let text = output.text(&format!("virtual-ip/{name}"), view.clone())?;
                 output.add(path(name), text.clone());

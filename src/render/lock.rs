@@ -103,7 +103,7 @@ fn settings(plan: &Plan) -> Vec<(&'static str, Option<String>)> {
         ("cniRelease", cni.map(|cni| cni.version.value.to_string())),
         ("encapsulation", cni.map(|cni| cni.transport.value.to_string())),
     ];
-    if cni.is_none_or(|cni| cni.kind != CniKind::Calico) {
+    if plan.cni_kind() != Some(CniKind::Calico) {
         let mask = |family| settings.node_mask(family).map_or(default_node_mask(family), |mask| mask.value);
         locked
             .push(("nodeMask", Some(settings.pods.value.iter().map(|range| mask(range.family())).join(","))));

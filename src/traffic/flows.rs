@@ -12,7 +12,7 @@ use crate::model::Model;
 use crate::plan::{self, Plan, Settings, kubeadm_field};
 use crate::read::NamedValues;
 use crate::releases::ports;
-use crate::spec::{BalancerProvider, Url, VirtualIpHolder};
+use crate::spec::{BalancerProvider, Url};
 use crate::tree::Field;
 use crate::values::{Endpoint, Host};
 
@@ -195,7 +195,7 @@ fn url_port(url: &Url) -> u16 {
 }
 
 fn add_ons(plan: &Plan) -> impl Iterator<Item = Flow> {
-    let vrrp = plan.virtual_ip.as_ref().filter(|own| own.holder == VirtualIpHolder::Keepalived).map(|_| {
+    let vrrp = plan.has_keepalived().then(|| {
         let reason = "keepalived elects the virtual IP's holder.";
         Flow::new(Party::ControlPlane, Party::ControlPlane, Port::Protocol(ports::VRRP), "VRRP", reason)
     });

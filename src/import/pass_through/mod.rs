@@ -42,9 +42,8 @@ pub fn add(
         ("cluster", carrier.kubeadm(planned.next(), Kind::Cluster, |_| true)),
         ("kubelet", carrier.kubeadm(planned.next(), Kind::Kubelet, |original| !is_patch(original))),
         ("kubeProxy", carrier.kubeadm(planned.next(), Kind::KubeProxy, |_| true)),
+        ("etcd", carrier.kubeadm(plan.etcd_configuration(), Kind::EtcdHost, |_| true)),
     ];
-    let etcd_host = plan.nodes.iter().find_map(|node| node.kubeadm.get(1));
-    passed.push(("etcd", carrier.kubeadm(etcd_host, Kind::EtcdHost, |_| true)));
     passed.extend(plan.cni.iter().flat_map(|cni| carrier.cni(cni)));
 
     let mut own: Vec<_> =

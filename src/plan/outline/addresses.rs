@@ -22,7 +22,7 @@ pub fn of(settings: &Settings) -> Vec<SpecAddress> {
     }
     let virtual_ip = spec.kubernetes.virtual_ip.as_ref().map(|address| address.0);
     add(AddressUse::Virtual, vec![virtual_ip], root.at("kubernetes.virtualIP"));
-    for (nat, field) in spec.nat.iter().zip(root.at("nat").items()) {
+    for (nat, field) in settings.nats() {
         add(AddressUse::NatSource, nat.source.values().map(Some).collect(), field.get("source"));
     }
     let endpoint = spec.kubernetes.endpoint.as_ref().and_then(|endpoint| endpoint.host.address());

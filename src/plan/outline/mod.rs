@@ -13,14 +13,13 @@ pub fn of(plan: &Plan, merge_conflicts: Vec<MergeConflict>) -> SpecOutline {
     let settings = &plan.settings;
     let (spec, root) = (settings.spec, settings.root);
     let name = |name: &String, field| Claim::new(name.clone(), origin(field, root.span));
-    let sites = spec.sites.iter().zip(root.at("sites").items());
-    let nats = spec.nat.iter().zip(root.at("nat").items());
     let mask_count = spec.network.node_mask.as_ref().map_or(0, |masks| masks.0.len());
     SpecOutline {
         nodes: settings.machines.iter().map(node).collect(),
         addresses: addresses::of(settings),
-        sites: sites.map(|(site, field)| name(&site.name.0.0, field.get("name"))).collect(),
-        site_references: nats
+        sites: settings.sites().map(|(site, field)| name(&site.name.0.0, field.get("name"))).collect(),
+        site_references: settings
+            .nats()
             .flat_map(|(nat, field)| {
                 [name(&nat.from.0.0, field.get("from")), name(&nat.to.0.0, field.get("to"))]
             })
