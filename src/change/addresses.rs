@@ -1,7 +1,7 @@
 //! The ranges, the node mask and the domain.
 
 use super::prelude::*;
-use super::settings::Settings;
+use super::settings::FlatSettings;
 use crate::plan::Plan;
 use crate::releases::cni::{CniKind, default_node_mask};
 use crate::releases::kubernetes;
@@ -80,7 +80,7 @@ fn services(comparison: &Comparison) -> Option<Change> {
         format!("kubectl apply -f - <<<{}", shell(&object.to_string())),
         format!("kubectl wait --for=condition=Ready servicecidr/{name}"),
     );
-    let effect = format!("Services keep their addresses. {}", super::components::api_effect(comparison));
+    let effect = format!("Services keep their addresses. {}", comparison.api_effect());
     Some(
         Change::new("network.services", Impact::Rolling, summary, effect)
             .by([comparison.prepare_hosts(), Procedure::new("Add the wider range", [add])])
@@ -90,7 +90,7 @@ fn services(comparison: &Comparison) -> Option<Change> {
 }
 
 /// The size of the blocks that pods' addresses come from, wherever it is set.
-fn masks(plan: &Plan, settings: &Settings) -> String {
+fn masks(plan: &Plan, settings: &FlatSettings) -> String {
     if has_calico(plan) {
         let sizes = settings
             .0
@@ -149,7 +149,7 @@ fn domain(comparison: &Comparison) -> Option<Change> {
             .by([comparison.reconfigure_kubelets(comparison.linux_nodes()), comparison.rewrite_kube_proxy()])
             .by([
                 comparison.apply_pod_network(),
-                comparison.drain_each(false),
+                comparison.drain_each(Renewal::Pods),
                 comparison.rejoin_windows_nodes(),
             ]),
     )

@@ -6,7 +6,7 @@ use super::earlier::Knowledge;
 use super::files::Files;
 use super::fleet::Fleet;
 use super::keys::Keys;
-use super::settings::{Difference, Document, Settings};
+use super::settings::{Difference, Document, FlatSettings};
 use crate::model::Model;
 use crate::plan::Plan;
 
@@ -22,8 +22,8 @@ pub struct Comparison<'a> {
     pub fleet: Fleet<'a>,
     pub keys: Keys<'a>,
     pub files: Files,
-    pub old_settings: Settings,
-    pub new_settings: Settings,
+    pub old_settings: FlatSettings,
+    pub new_settings: FlatSettings,
     /// Whether the old spec is the user's own, so that a key which differs is one that they changed.
     pub has_both_specs: bool,
     differences: Vec<Difference>,
@@ -34,7 +34,8 @@ impl<'a> Comparison<'a> {
         let fleet = Fleet::new(old.plan, new.plan);
         let keys = Keys::new(old.plan, new.plan, &fleet);
         let files = Files::new(old, new, &fleet, &keys.nodes())?;
-        let (mut old_settings, new_settings) = (Settings::of_plan(old.plan), Settings::of_plan(new.plan));
+        let (mut old_settings, new_settings) =
+            (FlatSettings::of_plan(old.plan), FlatSettings::of_plan(new.plan));
         if let Knowledge::Observed(seen) = knowledge {
             seen.correct(&mut old_settings, new.plan);
         }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 use super::certificates::API_SANS;
-use super::settings::{Document, Settings};
+use super::settings::{Document, FlatSettings};
 use crate::claims::{CertificateKind, Role};
 use crate::import::{self, PodFlags, Shown};
 use crate::lint::Project;
@@ -17,7 +17,7 @@ use crate::syntax::log::seconds;
 pub struct Observed {
     pub unknown: Vec<&'static str>,
     /// One for each copy that is seen, such as each node's.
-    documents: Vec<(Document, Settings)>,
+    documents: Vec<(Document, FlatSettings)>,
     pods: Vec<PodFlags>,
     /// The SANs of each API server's certificate, and those of them that kubeadm does not add by itself.
     certificates: Vec<(HashSet<String>, Vec<String>)>,
@@ -61,7 +61,7 @@ impl Observed {
         }
         let documents = documents
             .iter()
-            .filter_map(|root| Document::of(root).map(|own| (own, Settings::of(own, Some(root)))))
+            .filter_map(|root| Document::of(root).map(|own| (own, FlatSettings::of(own, Some(root)))))
             .collect_vec();
         let has = |wanted| documents.iter().any(|(document, _)| *document == wanted);
         show("the control plane's flags", has(Document::Cluster) || !pods.is_empty());
@@ -77,11 +77,12 @@ impl Observed {
     }
 
     /// Changes each setting in which any copy that is seen differs from the new plan.
-    pub fn correct(&self, old: &mut Settings, new: &Plan) {
-        let wanted = Settings::of_plan(new);
+    pub fn correct(&self, old: &mut FlatSettings, new: &Plan) {
+        let wanted = FlatSettings::of_plan(new);
         let patches = new.nodes.iter().filter_map(|node| node.kubelet_patch.as_ref());
-        let patched: HashSet<_> =
-            patches.flat_map(|patch| Settings::of(Document::Kubelet, Some(patch)).0.into_keys()).collect();
+        let patched: HashSet<_> = patches
+            .flat_map(|patch| FlatSettings::of(Document::Kubelet, Some(patch)).0.into_keys())
+            .collect();
         let mut put = |key: &(Document, String), seen: Option<&String>| match seen {
             _ if is_same(seen, wanted.0.get(key)) || patched.contains(key) => {}
             Some(value) => _ = old.0.insert(key.clone(), value.clone()),
@@ -103,26 +104,17 @@ impl Observed {
         }
         for PodFlags { section, all, extra } in &self.pods {
             let start = format!("{section}.extraArgs.");
-            let names = wanted
-                .0
-                .keys()
-                .filter(|(own, _)| *own == Document::Cluster)
-                .filter_map(|(_, path)| path.strip_prefix(&start));
-            for name in names.chain(extra.iter().map(String::as_str)) {
+            for name in wanted.names_after(Document::Cluster, &start).chain(extra.iter().map(String::as_str))
+            {
                 put(&(Document::Cluster, format!("{start}{name}")), all.get(name));
             }
         }
-        let (start, present) = (format!("{API_SANS}."), String::new());
+        let start = format!("{API_SANS}.");
         for (all, added) in &self.certificates {
-            let sans = wanted
-                .0
-                .keys()
-                .filter(|(own, _)| *own == Document::Cluster)
-                .filter_map(|(_, path)| path.strip_prefix(&start));
-            for san in sans.chain(added.iter().map(String::as_str)) {
+            for san in wanted.names_after(Document::Cluster, &start).chain(added.iter().map(String::as_str)) {
                 let key = (Document::Cluster, format!("{start}{san}"));
                 match (all.contains(san), wanted.0.contains_key(&key)) {
-                    (true, false) => _ = old.0.insert(key, present.clone()),
+                    (true, false) => _ = old.0.insert(key, String::new()),
                     (false, true) => _ = old.0.remove(&key),
                     _ => {}
                 }

@@ -117,7 +117,7 @@ fn members(comparison: &Comparison) -> Option<Change> {
     let effect = format!(
         "One member changes at a time. Only a single member stops serving, until its second has started. If one is \
          down for good, remove it first. {}",
-        super::components::api_effect(comparison)
+        comparison.api_effect()
     );
     Some(Change::new("nodes", Impact::Rolling, summary, effect).by(procedures))
 }

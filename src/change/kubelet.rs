@@ -3,7 +3,7 @@
 use super::fleet::Host;
 use super::prelude::*;
 use super::procedures::KUBELET_IS_HEALTHY;
-use super::settings::{Difference, Settings};
+use super::settings::{Difference, FlatSettings};
 use crate::plan::Plan;
 use crate::render::shell;
 
@@ -41,23 +41,31 @@ fn weighed<'a>(
     hosts: impl IntoIterator<Item = Host<'a>>,
 ) -> Change {
     let touches = |paths: &[&str]| differences.iter().any(|own| paths.contains(&own.path.as_str()));
-    let (impact, effect, drains) = if touches(&["cgroupDriver", "cgroupRoot"]) {
-        (Impact::Disruptive, "Running pods break under other cgroups, so each node is rebooted.", Some(true))
+    let (impact, effect, renewal) = if touches(&["cgroupDriver", "cgroupRoot"]) {
+        (
+            Impact::Disruptive,
+            "Running pods break under other cgroups, so each node is rebooted.",
+            Some(Renewal::Reboot),
+        )
     } else if touches(&["clusterDNS", "clusterDomain", "resolvConf"]) {
-        (Impact::Disruptive, "A pod keeps its resolver settings, so every pod is recreated.", Some(false))
+        (
+            Impact::Disruptive,
+            "A pod keeps its resolver settings, so every pod is recreated.",
+            Some(Renewal::Pods),
+        )
     } else {
         (Impact::Rolling, RESTARTS, None)
     };
     Change::new(key, impact, format!("for {whose}, {}", described(differences.iter().copied())), effect)
         .by(first)
         .by([comparison.reconfigure_kubelets(hosts)])
-        .by(drains.map(|reboots| comparison.drain_each(reboots)))
+        .by(renewal.map(|renewal| comparison.drain_each(renewal)))
 }
 
 /// The nodes that stay, grouped by what differs for them.
 fn alike<'a>(
     comparison: &Comparison<'a>,
-    settings: impl Fn(&Plan, Host) -> Settings,
+    settings: impl Fn(&Plan, Host) -> FlatSettings,
     shared_keys: &[&str],
 ) -> Vec<(Vec<Difference>, Vec<Host<'a>>)> {
     let keys = &comparison.keys;
@@ -75,7 +83,7 @@ fn alike<'a>(
 }
 
 fn patches(comparison: &Comparison) -> Vec<Change> {
-    let patch = |_: &Plan, host: Host| Settings::of(Document::Kubelet, host.plan.kubelet_patch.as_ref());
+    let patch = |_: &Plan, host: Host| FlatSettings::of(Document::Kubelet, host.plan.kubelet_patch.as_ref());
     let change = |(differences, hosts): (Vec<Difference>, Vec<_>)| {
         let whose = format!("the kubelet of {}", listed(comparison.fleet.names(hosts.clone())));
         weighed(
@@ -99,7 +107,7 @@ fn flags(comparison: &Comparison) -> Vec<Change> {
         } else {
             host.plan.kubeadm.first()
         };
-        Settings::of(
+        FlatSettings::of(
             Document::Flags,
             document.and_then(|own| own.at("nodeRegistration.kubeletExtraArgs").node()),
         )
@@ -120,7 +128,7 @@ fn flags(comparison: &Comparison) -> Vec<Change> {
                 let run = format!("sed -i.old -E {edits} {FLAGS_FILE}\nsystemctl restart kubelet");
                 vec![step(node.on, run, KUBELET_IS_HEALTHY)]
             }
-            Os::Windows => [comparison.leave(node), comparison.join(node)].concat(),
+            Os::Windows => comparison.rejoin(node),
         });
         Change::new(key, Impact::Rolling, summary, RESTARTS)
             .by([Procedure::new("Edit the kubelet's flags", steps)])

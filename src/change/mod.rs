@@ -11,6 +11,7 @@ mod etcd_hosts;
 mod files;
 mod fleet;
 mod keys;
+mod kube_proxy;
 mod kubelet;
 mod nodes;
 mod pod_network;
@@ -99,14 +100,10 @@ pub fn changes(earlier: &Earlier, new: &Plan, model: &Model) -> Result<Vec<Chang
         certificates::changes,
         etcd_hosts::changes,
         components::changes,
-        pod_network::changes,
-        components::kube_proxy,
-        nodes::changes,
-        kubelet::changes,
     ];
-    if pod_network::must_precede_upgrade(&comparison) {
-        topics[..=6].rotate_right(1);
-    }
+    let place = if pod_network::must_precede_upgrade(&comparison) { 0 } else { topics.len() };
+    topics.insert(place, pod_network::changes);
+    topics.extend([kube_proxy::changes, nodes::changes, kubelet::changes]);
     let mut changes: Vec<Change> = topics.into_iter().flat_map(|topic| topic(&comparison)).collect();
     rest::add(&comparison, &mut changes);
     Ok(changes)
@@ -123,6 +120,7 @@ pub fn without_steps_if_blocked(mut changes: Vec<Change>) -> Vec<Change> {
 /// What each topic's file needs.
 mod prelude {
     pub(super) use super::comparison::Comparison;
+    pub(super) use super::procedures::Renewal;
     pub(super) use super::settings::{Document, described};
     pub(super) use super::step::{Procedure, Step, step};
     pub(super) use super::{Change, Impact};

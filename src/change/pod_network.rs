@@ -120,7 +120,7 @@ fn release(comparison: &Comparison, old: &CniPlan, new: &CniPlan) -> Option<Chan
     Some(
         change(Impact::Rolling, summary, format!("{effect}{pin}"))
             .by([comparison.apply_pod_network()])
-            .by(is_reinstalled.then(|| comparison.drain_each(true)))
+            .by(is_reinstalled.then(|| comparison.drain_each(Renewal::Reboot)))
             .by(comparison.refresh_windows_nodes()),
     )
 }
@@ -171,19 +171,17 @@ fn tunnel(comparison: &Comparison, old: &CniPlan, new: &CniPlan) -> Option<Chang
         let key = comparison.blame(&["passThrough.cni", "nodes", "passThrough.cni"]);
         (key.to_owned(), format!("for {}, {}", new.kind, described(&differences)))
     };
-    let reboots = new.kind != CniKind::Calico;
+    let (renewal, what_for) = match new.kind {
+        CniKind::Calico => (Renewal::Pods, "drained, so that its pods get the new MTU"),
+        _ => (Renewal::Reboot, "rebooted, to clear old devices and routes"),
+    };
     let effect = format!(
         "Pods on different nodes lose each other until every node has the new setting. Open what `kubeplumb plan` lists \
-         in any firewall between them first. Each node is then {}.",
-        if reboots {
-            "rebooted, to clear old devices and routes"
-        } else {
-            "drained, so that its pods get the new MTU"
-        }
+         in any firewall between them first. Each node is then {what_for}."
     );
     Some(
         Change::new(key, Impact::Disruptive, summary, effect)
-            .by([comparison.prepare_hosts(), comparison.apply_pod_network(), comparison.drain_each(reboots)])
+            .by([comparison.prepare_hosts(), comparison.apply_pod_network(), comparison.drain_each(renewal)])
             .by([comparison.rejoin_windows_nodes()]),
     )
 }
@@ -198,10 +196,10 @@ fn mtu(comparison: &Comparison, old: &CniPlan, new: &CniPlan) -> Option<Change> 
         "Only new pods get it, so each node is drained in turn. Raise the links' MTU before this, or lower it after.",
     );
     // flannel keeps a device that exists, whatever its MTU.
-    let reboots = new.kind == CniKind::Flannel;
+    let renewal = if new.kind == CniKind::Flannel { Renewal::Reboot } else { Renewal::Pods };
     Some(
         change
-            .by([comparison.apply_pod_network(), comparison.drain_each(reboots)])
+            .by([comparison.apply_pod_network(), comparison.drain_each(renewal)])
             .by(comparison.refresh_windows_nodes()),
     )
 }

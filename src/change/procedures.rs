@@ -13,6 +13,15 @@ const API_MANIFEST: &str = "/etc/kubernetes/manifests/kube-apiserver.yaml";
 pub const ETCDCTL: &str = "etcdctl --cacert /etc/kubernetes/pki/etcd/ca.crt \
     --cert /etc/kubernetes/pki/etcd/healthcheck-client.crt --key /etc/kubernetes/pki/etcd/healthcheck-client.key";
 
+/// What a node undergoes while it is drained.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Renewal {
+    /// Nothing more: its pods are made anew.
+    Pods,
+    /// This also clears devices, routes and rules.
+    Reboot,
+}
+
 pub fn is_ready(node: &str) -> String {
     format!("kubectl wait --for=condition=Ready --timeout=5m node/{node}")
 }
@@ -48,6 +57,14 @@ impl<'a> Comparison<'a> {
             .as_ref()
             .map(|_| "set -a; . /etc/kubernetes/proxy.env; set +a\n");
         format!("{}kubeadm {arguments}", proxy.unwrap_or_default())
+    }
+
+    /// What users notice while the API servers restart.
+    pub fn api_effect(&self) -> &'static str {
+        match self.fleet.staying_as(Role::ControlPlane).count() {
+            0 | 1 => "The API pauses while its pod restarts, and workloads keep running.",
+            _ => "One control-plane node restarts its pods at a time, so the API stays up.",
+        }
     }
 
     pub fn own_api_server(&self, host: Option<Host>) -> String {
@@ -202,8 +219,9 @@ impl<'a> Comparison<'a> {
         step(self.fleet.admin(), format!("kubectl uncordon {node}"), is_ready(node))
     }
 
-    /// Drains one node after another, so that every pod is made anew. A reboot also clears devices, routes and rules.
-    pub fn drain_each(&self, reboots: bool) -> Procedure {
+    /// Drains one node after another.
+    pub fn drain_each(&self, renewal: Renewal) -> Procedure {
+        let reboots = renewal == Renewal::Reboot;
         let steps = self.fleet.each(self.linux_nodes(), |node| {
             // The check runs in a new shell, in which nothing is exported.
             let kubectl = format!("kubectl --kubeconfig {ADMIN_CONF}");
@@ -227,7 +245,7 @@ impl<'a> Comparison<'a> {
         self.files.differ(Part::Windows).then(|| self.rejoin_windows_nodes())
     }
 
-    fn rejoin(&self, node: &Target) -> Vec<Step> {
+    pub fn rejoin(&self, node: &Target) -> Vec<Step> {
         [self.leave(node), self.join(node)].concat()
     }
 }

@@ -34,7 +34,7 @@ impl Document {
 
 /// Each value by its path. A flag's path ends in its name, and a SAN's in the SAN.
 #[derive(Clone, Default)]
-pub struct Settings(pub BTreeMap<(Document, String), String>);
+pub struct FlatSettings(pub BTreeMap<(Document, String), String>);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Difference {
@@ -44,7 +44,7 @@ pub struct Difference {
     pub new: Option<String>,
 }
 
-impl Settings {
+impl FlatSettings {
     pub fn of_plan(plan: &Plan) -> Self {
         let mut settings = Self::default();
         for root in &plan.kubeadm {
@@ -68,6 +68,14 @@ impl Settings {
 
     pub fn get(&self, document: Document, path: &str) -> Option<&str> {
         self.0.get(&(document, path.to_owned())).map(String::as_str)
+    }
+
+    /// The rest of each of a document's paths that starts so.
+    pub fn names_after(&self, document: Document, start: &str) -> impl Iterator<Item = &str> {
+        self.0
+            .keys()
+            .filter(move |(own, _)| *own == document)
+            .filter_map(move |(_, path)| path.strip_prefix(start))
     }
 
     fn add(&mut self, document: Document, path: &str, node: &Node) {

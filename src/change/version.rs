@@ -36,7 +36,7 @@ pub fn changes(comparison: &Comparison) -> Vec<Change> {
         None => {
             let effect = format!(
                 "{} Each node is drained in turn. Take an etcd snapshot first, and see that every node is Ready.",
-                super::components::api_effect(comparison)
+                comparison.api_effect()
             );
             Change::new(KEY, Impact::Rolling, summary, effect).by([
                 comparison.prepare_hosts(),
