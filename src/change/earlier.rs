@@ -10,7 +10,7 @@ use crate::finding::listed;
 use crate::import::{self, Given};
 use crate::lint::Project;
 use crate::plan::Plan;
-use crate::render::Lock;
+use crate::render::{LOCK_FILE, Lock};
 use crate::source::{Encoding, FileId, Source};
 use crate::spec::{self, Loaded, Unloadable};
 use crate::workspace::{self, Workspace};
@@ -50,15 +50,10 @@ impl Earlier {
     fn of_lock(folder: &Path, lock: &Lock) -> Option<Result<Self>> {
         let mut spec = lock.spec.clone()?;
         // A later kubeplumb may have another default.
-        if let (Some(cni), Some(release)) = (spec["cni"].as_object_mut(), lock.settings.get("cniRelease")) {
-            cni.values_mut()
-                .filter(|own| own.is_object())
-                .for_each(|own| own["version"] = release.as_str().into());
+        if let (Some(cni), Some(release)) = (spec["cni"].as_object_mut(), lock.cni_release()) {
+            cni.values_mut().filter(|own| own.is_object()).for_each(|own| own["version"] = release.into());
         }
-        Some(
-            of_json(spec, &folder.join("kubeplumb.lock"))
-                .map(|loaded| Self { loaded, knowledge: Knowledge::Spec }),
-        )
+        Some(of_json(spec, &folder.join(LOCK_FILE)).map(|loaded| Self { loaded, knowledge: Knowledge::Spec }))
     }
 
     /// What the files do not show is taken to be as the new plan has it.

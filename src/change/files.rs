@@ -57,8 +57,7 @@ impl Files {
 
     /// The changed files that fit, with `*` for a node's name.
     pub fn shown(&self, fits: impl Fn(&str) -> bool) -> Vec<String> {
-        let general = |path: &String| match path.strip_prefix("nodes/").and_then(|rest| rest.split_once('/'))
-        {
+        let general = |path: &String| match render::split_node_path(path) {
             Some((_, name)) => format!("nodes/*/{name}"),
             None => path.clone(),
         };

@@ -13,8 +13,7 @@ use crate::spec::{Backend, CniChoice, Encapsulation, ImagePrefix, Routing};
 use crate::values::{FromText, Version};
 
 pub fn detect(model: &Model, originals: &Originals) -> Option<CniChoice> {
-    let locked =
-        originals.lock.as_ref().and_then(|(_, lock)| CniChoice::read(lock.settings.get("cni")?).ok());
+    let locked = originals.lock.as_ref().and_then(|(_, lock)| CniChoice::read(lock.cni()?).ok());
     // On a node, only the conf shows which CNI is installed.
     let of_conf = |conf: &CniConf| match conf.plugin.value()?.as_str() {
         "flannel" => Some(CniKind::Flannel),
@@ -48,8 +47,7 @@ pub fn keys(
             ),
         }
     }
-    let locked =
-        originals.lock.as_ref().and_then(|(_, lock)| Version::read(lock.settings.get("cniRelease")?).ok());
+    let locked = originals.lock.as_ref().and_then(|(_, lock)| Version::read(lock.cni_release()?).ok());
     let default = kind.default_release(kubernetes.release).version;
     let version = match locked.or(seen_release(model, kind)).or_else(|| named_release(originals, kind)) {
         Some(old) if kind == CniKind::Calico && old.release < calico::OLDEST_WITH_OPERATOR => {

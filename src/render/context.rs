@@ -26,10 +26,6 @@ pub fn cluster(plan: &Plan) -> Value {
     let is_own_address = |first: &Machine| {
         endpoint.is_some_and(|endpoint| endpoint.host.address() == Some(first.address().value))
     };
-    let proxy = settings.spec.http_proxy.as_ref().map(|proxy| {
-        context! { http => proxy.url.url.as_str(), https => proxy.https_url.as_ref().unwrap_or(&proxy.url).url.as_str(), bypass => plan.no_proxy.join(","),
-            proxied_mirrors => mirrors(settings).iter().flatten().filter(|mirror| !mirror.is_bypassed(&plan.no_proxy)).map(|mirror| mirror.host.to_string()).collect::<Vec<_>>() }
-    });
     context! {
         name => settings.spec.name.0.0.as_str(),
         version => settings.version.to_string(),
@@ -37,7 +33,6 @@ pub fn cluster(plan: &Plan) -> Value {
         kubeadm_api => settings.api.to_string(),
         pods => settings.pods.value.trunc().to_string(),
         services => settings.services.value.trunc().to_string(),
-        has_ipv6 => settings.pods.value.of(crate::values::Family::V6).is_some(),
         domain => settings.domain.value.as_str(),
         dns_address => settings.dns_address().to_string(),
         endpoint => endpoint.map(|endpoint| context! {
@@ -57,7 +52,7 @@ pub fn cluster(plan: &Plan) -> Value {
         has_patches => plan.nodes.iter().any(|node| node.kubelet_patch.is_some()),
         has_node_cni_objects => plan.nodes.iter().any(|node| node.cni_object.is_some()),
         mirror => settings.spec.image_mirror.as_ref().map(|mirror| mirror.0.0.as_str()),
-        proxy,
+        proxy => proxy(plan),
         host => Serde(&plan.host),
         holder => Serde(&plan.virtual_ip),
         quorum => Serde(Quorum::of(settings)),
@@ -67,7 +62,6 @@ pub fn cluster(plan: &Plan) -> Value {
         }),
         manifests => plan.manifest_paths().collect::<Vec<_>>(),
         placed_files => plan.files.iter().filter(|file| !file.is_folder && file.content.is_none()).map(|file| file.path.to_owned()).collect::<Vec<_>>(),
-        has_package_mirror => settings.spec.package_mirror.is_some(),
         first => settings.first().map(|first| first.name().as_str()),
         control_planes => linux(Role::ControlPlane),
         workers => linux(Role::Worker),
@@ -85,6 +79,18 @@ pub fn cluster(plan: &Plan) -> Value {
         }),
         cni => plan.cni.as_ref().map(cni),
     }
+}
+
+fn proxy(plan: &Plan) -> Option<Value> {
+    let proxy = plan.settings.spec.http_proxy.as_ref()?;
+    let proxied =
+        mirrors(&plan.settings).into_iter().flatten().filter(|mirror| !mirror.is_bypassed(&plan.no_proxy));
+    Some(context! {
+        http => proxy.url.url.as_str(),
+        https => proxy.https_url.as_ref().unwrap_or(&proxy.url).url.as_str(),
+        bypass => plan.no_proxy.join(","),
+        proxied_mirrors => proxied.map(|mirror| mirror.host.to_string()).collect::<Vec<_>>(),
+    })
 }
 
 fn cni(plan: &CniPlan) -> Value {
@@ -119,7 +125,6 @@ pub fn node(plan: &Plan, machine: &Machine, node: &NodePlan) -> Value {
         name => machine.name().as_str(),
         address => machine.address().value.to_string(),
         needs_certificate_key => machine.node.role == Role::ControlPlane && plan.settings.api.uploads_certificates(),
-        has_patches => node.kubelet_patch.is_some(),
         has_kube_vip => node.kube_vip.is_some(),
         adapter => node.windows.as_ref().map(|windows| windows.adapter.as_str()),
         flanneld_flags => node.windows.as_ref().map(|windows| windows.flanneld_flags.clone()),

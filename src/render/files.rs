@@ -7,7 +7,7 @@ use itertools::Itertools;
 use minijinja::{Environment, Value, context};
 
 use super::context::{self, json_text};
-use super::hosts::{self, Hosts};
+use super::hosts::{self, HostFiles};
 use super::templates;
 use crate::claims::{Os, Role};
 use crate::model::Model;
@@ -21,6 +21,11 @@ pub struct RenderedFile {
     /// Relative, with forward slashes.
     pub path: String,
     pub text: String,
+}
+
+/// The node that a rendered path belongs to, and the rest of the path.
+pub fn split_node_path(path: &str) -> Option<(&str, &str)> {
+    path.strip_prefix("nodes/")?.split_once('/')
 }
 
 pub fn is_rendered(text: &str) -> bool {
@@ -59,7 +64,7 @@ fn of_nodes(plan: &Plan, model: &Model, is_wanted: impl Fn(&Machine) -> bool) ->
     for (path, manifest) in plan.manifest_paths().zip(&plan.attachments.manifests) {
         output.add(path, manifest.text.clone());
     }
-    let hosts = Hosts::new(plan, model);
+    let hosts = HostFiles::new(plan, model);
     let linux_conf = plan.cni.as_ref().map(|cni| (cni.kind.conf_name(), json_text(&cni.conf)));
     for (machine, node) in plan.machines().filter(|(machine, _)| is_wanted(machine)) {
         output.node(plan, machine, node)?;

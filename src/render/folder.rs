@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use similar::TextDiff;
 
-use super::RenderedFile;
 use super::lock::{self, Lock, hash};
+use super::{RenderedFile, split_node_path};
 use crate::atomic::{self, Staged};
 use crate::finding::listed;
 
@@ -136,7 +136,7 @@ impl Update<'_> {
         let mut lines = Vec::new();
         let mut of_nodes: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
         for change in &self.changes {
-            match change.path.strip_prefix("nodes/").and_then(|rest| rest.split_once('/')) {
+            match split_node_path(change.path) {
                 Some((node, name)) => of_nodes.entry((verb(change), node)).or_default().push(name),
                 None => lines.push(format!("  {:<8} {}\n", verb(change), change.path)),
             }

@@ -19,14 +19,16 @@ pub fn prepares_host(source: &Source) -> bool {
         && source.text.split_once('\n').is_some_and(|(_, rest)| is_rendered(rest))
 }
 
-/// Each role's firewall, worked out once.
-pub struct Hosts([(Role, Value); 3]);
+pub struct HostFiles {
+    /// Each role's, worked out once.
+    firewalls: [(Role, Value); 3],
+}
 
-impl Hosts {
+impl HostFiles {
     pub fn new(plan: &Plan, model: &Model) -> Self {
         let flows = traffic::flows(plan, model);
         let firewall = |role| Value::from(Serde(HostFirewall::new(&plan.settings, model, &flows, role)));
-        Self([Role::ControlPlane, Role::Worker, Role::Etcd].map(|role| (role, firewall(role))))
+        Self { firewalls: [Role::ControlPlane, Role::Worker, Role::Etcd].map(|role| (role, firewall(role))) }
     }
 
     pub fn render(&self, output: &mut Output, plan: &Plan, machine: &Machine, node: &NodePlan) -> Result<()> {
@@ -38,11 +40,10 @@ impl Hosts {
             name => machine.name().as_str(),
             is_etcd => role == Role::Etcd,
             addresses => Serde(machine.addresses.iter().map(|address| address.value).collect::<Vec<_>>()),
-            firewall => self.0.iter().find(|(own, _)| *own == role).map(|(_, firewall)| firewall.clone()),
+            firewall => self.firewalls.iter().find(|(own, _)| *own == role).map(|(_, firewall)| firewall.clone()),
             files => Serde(files),
             member_address => virtual_ip.map(|plan| machine.address_like(plan.address).to_string()),
             interface => machine.node.interface.as_ref().map(|name| name.0.0.as_str()),
-            is_first => plan.settings.is_first(machine),
         };
         let mut keepalived = None;
         if virtual_ip.is_some() && plan.has_keepalived() {

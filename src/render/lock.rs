@@ -21,7 +21,7 @@ pub const VERSION: u32 = 1;
 pub struct Lock {
     pub version: u32,
     pub cluster: String,
-    pub settings: BTreeMap<String, String>,
+    settings: BTreeMap<String, String>,
     /// With its bases and files merged in. Release 0.1.0 wrote none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spec: Option<serde_json::Value>,
@@ -73,6 +73,14 @@ impl Lock {
         self.files
             .keys()
             .filter(move |path| content(path).is_some_and(|bytes| !self.wrote(path, &hash(&bytes))))
+    }
+
+    pub fn cni(&self) -> Option<&str> {
+        self.settings.get("cni").map(String::as_str)
+    }
+
+    pub fn cni_release(&self) -> Option<&str> {
+        self.settings.get("cniRelease").map(String::as_str)
     }
 
     pub fn text(&self) -> String {

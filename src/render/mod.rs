@@ -9,8 +9,8 @@ mod lock;
 mod templates;
 
 pub use escape::shell;
-pub use files::{RenderedFile, files, is_rendered, sample};
+pub use files::{RenderedFile, files, is_rendered, sample, split_node_path};
 pub use folder::Folder;
 pub use hosts::prepares_host;
-pub use lock::Lock;
+pub use lock::{FILE_NAME as LOCK_FILE, Lock};
 pub use templates::environment;
