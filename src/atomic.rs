@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use tempfile::TempPath;
 
 const PREFIX: &str = ".kubeplumb-staged-";
@@ -53,6 +54,13 @@ impl Staged {
     pub fn commit(self) -> io::Result<()> {
         self.temporary.persist(&self.target).map_err(|failure| failure.error)
     }
+}
+
+/// Writes one plain file.
+pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
+    Staged::new(path, text.as_bytes(), false)
+        .and_then(Staged::commit)
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 #[cfg(unix)]

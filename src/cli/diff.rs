@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
+use super::Verdict;
+use super::output::{self, Format};
 use super::spec_file::SpecFile;
-use super::{Verdict, output};
 use crate::change::{self, Change, Earlier, Impact};
 use crate::finding::{Finding, Severity};
 use crate::lint::Outcome;
@@ -28,13 +29,6 @@ pub struct Arguments {
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Json,
 }
 
 pub fn run(Arguments { old, new, format }: Arguments) -> Result<Verdict> {

@@ -4,12 +4,12 @@ use std::io::{self, IsTerminal, Write};
 use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use ipnet::IpNet;
 
-use super::spec_file::refuse;
+use super::spec_file::{DEFAULT_SPEC, refuse};
 use super::{Verdict, output, parsed};
-use crate::atomic::Staged;
+use crate::atomic;
 use crate::claims::ProxyMode;
 use crate::finding::Severity;
 use crate::lint::{self, Project};
@@ -32,7 +32,7 @@ Examples:
 With no flags, on a terminal, it asks. It also writes cluster.schema.json, for editors.")]
 pub struct Arguments {
     /// The file to write
-    #[arg(default_value = "cluster.yaml", value_name = "SPEC")]
+    #[arg(default_value = DEFAULT_SPEC, value_name = "SPEC")]
     path: PathBuf,
     #[command(flatten)]
     flags: Option<Flags>,
@@ -103,21 +103,15 @@ pub fn run(Arguments { path, flags }: Arguments) -> Result<Verdict> {
     output::print(&report::human(&outcome, output::is_coloured()))?;
     let schema = path.with_file_name(SCHEMA_FILE);
     if !schema.exists() {
-        write(&schema, &format!("{:#}\n", spec::schema()))?;
+        atomic::write(&schema, &format!("{:#}\n", spec::schema()))?;
     }
-    write(&path, &text)?;
+    atomic::write(&path, &text)?;
     let argument =
-        if path == Path::new("cluster.yaml") { String::new() } else { format!(" {}", path.display()) };
+        if path == Path::new(DEFAULT_SPEC) { String::new() } else { format!(" {}", path.display()) };
     output::finish(&report::printable(&format!(
         "Wrote {}. Edit it, then run `kubeplumb render{argument}`.\n",
         path.display()
     )))
-}
-
-fn write(path: &Path, text: &str) -> Result<()> {
-    Staged::new(path, text.as_bytes(), false)
-        .and_then(Staged::commit)
-        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn interview() -> Result<Flags> {

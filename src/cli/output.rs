@@ -8,6 +8,13 @@ use anyhow::{Context, Result};
 use super::Verdict;
 use crate::report::printable;
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
 /// A reader that has seen enough, such as `head`, is no failure.
 pub fn print(text: &str) -> Result<()> {
     let mut output = AutoStream::auto(io::stdout().lock());

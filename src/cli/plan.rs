@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::spec_file::SpecFile;
 use super::{Verdict, output};
-use crate::atomic::Staged;
+use crate::atomic;
 use crate::finding::Severity;
 use crate::import::{self, Fate, Given};
 use crate::lint::{self, Outcome, Project};
@@ -41,9 +41,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     let show = |overviews: &[(String, Overview)], outcome: &Outcome| {
         if let Some(target) = &target {
             let [(_, overview)] = overviews else { bail!("a page shows one cluster; name that one's files") };
-            Staged::new(target, overview::page(overview, outcome)?.as_bytes(), false)
-                .and_then(Staged::commit)
-                .with_context(|| format!("cannot write {}", target.display()))?;
+            atomic::write(target, &overview::page(overview, outcome)?)?;
         }
         let text: String = overviews
             .iter()
@@ -58,7 +56,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         Ok(if outcome.reaches(Severity::Error) { Verdict::Failed } else { Verdict::Passed })
     };
     let path = &arguments.spec.path;
-    if path.is_dir() || (path == Path::new("cluster.yaml") && !path.exists()) {
+    if path.is_dir() || arguments.spec.is_missing_default() {
         return of_repository(if path.is_dir() { path } else { Path::new(".") }, show);
     }
     arguments.spec.with_plan(|plan, outcome| {

@@ -7,7 +7,8 @@ use itertools::Itertools;
 use serde_json::json;
 use strum::IntoEnumIterator;
 
-use super::{Verdict, output};
+use super::Verdict;
+use super::output::{self, Format};
 use crate::claims::Resolver;
 use crate::lint::{self, Cluster, Project};
 use crate::model::Model;
@@ -39,14 +40,8 @@ pub struct Arguments {
     #[arg(long, value_name = "DOMAIN", value_parser = DnsName::read)]
     wildcard: Vec<DnsName>,
     /// The form of the answer
-    #[arg(long, value_enum, default_value_t = Format::Human)]
+    #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Human,
-    Json,
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {

@@ -14,14 +14,20 @@ use crate::source::FileId;
 use crate::spec::{self, Unloadable};
 use crate::workspace::{self, Workspace};
 
+pub const DEFAULT_SPEC: &str = "cluster.yaml";
+
 #[derive(clap::Args)]
 pub struct SpecFile {
     /// The cluster spec
-    #[arg(default_value = "cluster.yaml", value_name = "SPEC")]
+    #[arg(default_value = DEFAULT_SPEC, value_name = "SPEC")]
     pub path: PathBuf,
 }
 
 impl SpecFile {
+    pub fn is_missing_default(&self) -> bool {
+        self.path == Path::new(DEFAULT_SPEC) && !self.path.exists()
+    }
+
     /// Calls `proceed` with the plan and its findings. A spec that does not load is reported instead.
     pub fn with_plan(&self, proceed: impl FnOnce(&Plan, &Outcome) -> Result<Verdict>) -> Result<Verdict> {
         self.with_outcome(|plan, outcome| plan.map_or_else(|| refuse(outcome), |plan| proceed(plan, outcome)))
@@ -33,7 +39,7 @@ impl SpecFile {
         proceed: impl FnOnce(Option<&Plan>, &Outcome) -> Result<Verdict>,
     ) -> Result<Verdict> {
         let path = &self.path;
-        if path == Path::new("cluster.yaml") && !path.exists() {
+        if self.is_missing_default() {
             bail!("there is no cluster.yaml here; name a spec, or write one with `kubeplumb init`");
         }
         let workspace = Workspace::around(workspace::load(FileId(0), path).map_err(|why| why.of(path))?);

@@ -6,7 +6,7 @@ use super::originals::{Kind, Original};
 use super::{Fate, Remarks};
 use crate::claims::Form;
 use crate::lint::Reading;
-
+use crate::source::GAP;
 use crate::tree::Node;
 
 /// Flags that reach the spec through the model, or that only steer one run.
@@ -47,14 +47,14 @@ pub fn documents<'a>(file: &'a Reading, remarks: &mut Remarks) -> Vec<Original<'
     let mut documents =
         [Kind::Init, Kind::Cluster].map(|kind| Original { kind, root: Node::empty_map(at), file });
     for (flag, value) in &file.claims.init_flags {
-        match key_of(flag, &value.value).filter(|_| !value.value.contains(crate::source::GAP)) {
+        match key_of(flag, &value.value).filter(|_| !value.value.contains(GAP)) {
             Some((kind, path, json)) => documents[usize::from(kind == Kind::Cluster)]
                 .root
                 .put(path, Node::from_json(json, value.origin.span)),
             None if ["token", "certificate-key"].contains(&flag.as_str()) => {
                 remarks.add(Fate::Secret, value.origin.span, format!("--{flag}"))
             }
-            None if SETTLED.contains(&flag.as_str()) && !value.value.contains(crate::source::GAP) => {}
+            None if SETTLED.contains(&flag.as_str()) && !value.value.contains(GAP) => {}
             None => remarks.add(Fate::NotCarried, value.origin.span, format!("--{flag}")),
         }
     }

@@ -1,7 +1,5 @@
 //! The spec's typed keys, from the model.
 
-use std::net::SocketAddr;
-
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
@@ -16,7 +14,7 @@ use crate::releases::kubernetes::{self, DEFAULT_API_PORT};
 use crate::spec::{ClusterName, CniChoice, Url};
 use crate::starter;
 use crate::tree::Field;
-use crate::values::{DnsName, FromText, HasFamily, Host, Ranges, Version};
+use crate::values::{DnsName, Endpoint, FromText, HasFamily, Ranges, Version};
 
 pub fn keys(
     model: &Model,
@@ -71,13 +69,8 @@ pub fn keys(
 fn needed_endpoint(model: &Model, nodes: &[Member]) -> Option<String> {
     let is_needed = !nodes.is_empty() || model.without_kube_proxy().is_some();
     (is_needed && nodes.iter().all(|node| node.role != Role::ControlPlane)).then_some(())?;
-    let is_local =
-        |host: &Host| host.to_string() == "localhost" || host.address().is_some_and(|own| own.is_loopback());
-    let host = model.configured_api_dials().map(|dial| &dial.host.value).find(|host| !is_local(host))?;
-    Some(match host.address() {
-        Some(address) => SocketAddr::new(address, DEFAULT_API_PORT).to_string(),
-        None => format!("{host}:{DEFAULT_API_PORT}"),
-    })
+    let host = model.configured_api_dials().map(|dial| &dial.host.value).find(|host| !host.is_loopback())?;
+    Some(Endpoint { host: host.clone(), port: Some(DEFAULT_API_PORT) }.to_string())
 }
 
 fn version_and_cni(

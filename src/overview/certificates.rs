@@ -7,8 +7,7 @@ use serde::Serialize;
 
 use crate::claims::Role;
 use crate::model::API_SERVICE_NAMES;
-use crate::plan::kubeadm_field;
-use crate::plan::{Plan, PlannedSan};
+use crate::plan::{Plan, PlannedSan, kubeadm_field};
 use crate::report::one_line;
 use crate::tree::Node;
 use crate::values::Net;

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::numbers::figure;
 use super::sites::{Nat, Node, NodeKind, Site};
-use crate::traffic::{Flow, Party};
+use crate::traffic::{Flow, Party, address_or_range};
 use crate::values::{HasFamily, Host};
 
 /// With more sites there are too many pairs to read, so only those with NAT are set apart.
@@ -136,11 +136,7 @@ fn shown(ranges: &[IpNet]) -> Vec<String> {
     if ranges.len() > MOST_ADDRESSES {
         return vec![format!("({} addresses or subnets)", figure(ranges.len() as u128))];
     }
-    let text = |range: &IpNet| match range.prefix_len() == range.max_prefix_len() {
-        true => range.addr().to_string(),
-        false => range.to_string(),
-    };
-    ranges.iter().map(text).collect()
+    ranges.iter().copied().map(address_or_range).collect()
 }
 
 fn purpose(flow: &Flow) -> Purpose {

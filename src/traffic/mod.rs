@@ -7,4 +7,4 @@ mod pod_flows;
 
 pub use flows::{Flow, Party, Port, flows};
 pub use needs::{Need, needs};
-pub use openings::HostFirewall;
+pub use openings::{HostFirewall, address_or_range};

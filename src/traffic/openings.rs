@@ -102,11 +102,12 @@ fn sources(settings: &Settings, party: &Party) -> Vec<String> {
     let ranges = IpNet::aggregate(&own.into_iter().chain(translated).collect());
     let of_family =
         |family| at_most(ranges.iter().copied().filter(|range| range.family() == family).collect());
-    let text = |range: IpNet| match range.prefix_len() == range.max_prefix_len() {
-        true => range.addr().to_string(),
-        false => range.to_string(),
-    };
-    Family::BOTH.into_iter().flat_map(of_family).map(text).collect()
+    Family::BOTH.into_iter().flat_map(of_family).map(address_or_range).collect()
+}
+
+/// A range of one address is written without its prefix length.
+pub fn address_or_range(range: IpNet) -> String {
+    if range.prefix_len() == range.max_prefix_len() { range.addr().to_string() } else { range.to_string() }
 }
 
 fn at_most(ranges: Vec<IpNet>) -> Vec<IpNet> {

@@ -3,7 +3,6 @@
 use serde_json::Value as Json;
 
 use super::Carrier;
-
 use crate::import::originals::Kind;
 use crate::import::{Fate, Remarks};
 use crate::plan::needed_switches;
