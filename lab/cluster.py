@@ -14,6 +14,7 @@ from lab.machine import Machine
 from lab.topology import Topology
 
 ADMIN = "/etc/kubernetes/admin.conf"
+PKI = "/etc/kubernetes/pki"
 KUBELET_PHASES = "preflight,kubelet-start,wait-control-plane,mark-control-plane,kubelet-finalize"
 TOKEN_FOLDER = "/run/secrets/kubernetes.io/serviceaccount"
 

@@ -3,11 +3,11 @@
 import re
 
 from lab.checks import refused, saw, until
+from lab.cluster import PKI
 from lab.diagnose.clinic import Clinic, names
 from lab.kubelet.bench import replaced
 from lab.kubelet.node_address import FLAGS
 
-PKI = "/etc/kubernetes/pki"
 PROXY_DROP_IN = "/etc/systemd/system/kubelet.service.d/http-proxy.conf"
 
 

@@ -10,7 +10,7 @@ from tests.real.tools import Spec
 
 from lab import kubeplumb, programs
 from lab.boot import specs
-from lab.boot.cluster import BootedCluster, booted
+from lab.boot.cluster import PROBE_PORT, BootedCluster, booted
 from lab.boot.needs import boots
 from lab.boot.readme import Step
 from lab.checks import saw, until
@@ -81,7 +81,7 @@ def pod_limits(cluster: BootedCluster) -> set[str]:
 
 def pods_talk(cluster: BootedCluster, one: str, other: str, name: str = "web") -> None:
     client, server = cluster.start_probe("client", one), cluster.start_probe("server", other)
-    cluster.kubectl("expose", "pod/server", "--name=web", "--port=8080")
+    cluster.kubectl("expose", "pod/server", "--name=web", f"--port={PROBE_PORT}")
     until("the Service", lambda: client.fetch(name) == server.name)
     saw(f"a pod on {one} reaches a Service on {other} by name")
 

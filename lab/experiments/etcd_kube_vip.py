@@ -7,11 +7,11 @@ from lab.boot.cluster import BootedCluster, bare_hosts
 from lab.boot.needs import boots
 from lab.boot.node import Node
 from lab.checks import refused, saw
-from lab.cluster import ADMIN
+from lab.cluster import ADMIN, PKI
 from lab.experiments.boot import VIRTUAL_IP
 from lab.specs import nodes
 
-PKI, STATIC_POD = "/etc/kubernetes/pki", "/etc/kubernetes/manifests/kube-vip.yaml"
+STATIC_POD = "/etc/kubernetes/manifests/kube-vip.yaml"
 CLIENT_FILES = ["etcd/ca.crt", "apiserver-etcd-client.crt", "apiserver-etcd-client.key"]
 
 

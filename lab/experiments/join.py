@@ -6,14 +6,13 @@ from tests.real import tools
 
 from lab import kubeplumb, specs
 from lab.checks import refused, saw, until
-from lab.cluster import ADMIN, Cluster, in_folder, manifest_of
+from lab.cluster import ADMIN, PKI, Cluster, in_folder, manifest_of
 from lab.kubeplumb import Rendered
 from lab.topology import Topology
 
 ENDPOINT, BALANCER = "api.lab.test", "198.51.100.1"
 SPEC = specs.on_one_lan({"endpoint": f"{ENDPOINT}:8443"}, nodes=specs.nodes(3, control_planes=2))
 SECOND, WORKER = "node-2", "node-3"
-PKI = "/etc/kubernetes/pki"
 # The checks of the machine fail for want of a runtime. Discovery and the check of the cluster still count.
 PREFLIGHT = "phase preflight --ignore-preflight-errors=all"
 

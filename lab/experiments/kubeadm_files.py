@@ -11,7 +11,7 @@ from tests.real import tools
 
 from lab import kubeplumb, specs
 from lab.checks import refused, saw
-from lab.cluster import manifest_of
+from lab.cluster import ADMIN, manifest_of
 from lab.topology import Topology
 
 PODS, SERVICES, EXTRA_SAN = "10.200.0.0/16", "10.100.0.0/16", "198.51.100.20"
@@ -66,7 +66,7 @@ class Bench:
         return self.node.attempt(*check, "/etc/kubernetes/pki/apiserver.crt").returncode == 0
 
     def server(self) -> str:
-        config = yaml.safe_load(self.node.file("/etc/kubernetes/admin.conf").read_text("utf-8"))
+        config = yaml.safe_load(self.node.file(ADMIN).read_text("utf-8"))
         return str(config["clusters"][0]["cluster"]["server"])
 
 
