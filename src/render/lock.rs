@@ -21,7 +21,7 @@ pub const VERSION: u32 = 1;
 pub struct Lock {
     pub version: u32,
     pub cluster: String,
-    settings: BTreeMap<String, String>,
+    pub(super) settings: BTreeMap<String, String>,
     /// With its bases and files merged in. Release 0.1.0 wrote none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spec: Option<serde_json::Value>,
