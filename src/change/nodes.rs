@@ -7,7 +7,6 @@ use super::prelude::*;
 use super::procedures::{ETCDCTL, KUBELET_IS_HEALTHY, is_ready, prepare};
 use super::step::powershell;
 use crate::releases::cni::CniKind;
-use crate::releases::kubernetes::KubeadmApi;
 use crate::values::count;
 
 const KEY: &str = "nodes";
@@ -156,7 +155,7 @@ impl Comparison<'_> {
     }
 
     fn control_plane_secrets(&self) -> Vec<Step> {
-        let keys = match self.new.settings.api >= KubeadmApi::V1beta2 {
+        let keys = match self.new.settings.api.uploads_certificates() {
             true => step(
                 self.fleet.admin(),
                 "kubeadm init phase upload-certs --upload-certs --config kubeadm.yaml",
@@ -217,7 +216,7 @@ impl Comparison<'_> {
 
     pub fn leave(&self, node: &Target) -> Vec<Step> {
         let Target { name, on, host } = *node;
-        let has_flannel = self.old.cni.as_ref().is_some_and(|cni| cni.kind == CniKind::Flannel);
+        let has_flannel = self.old.cni_kind() == Some(CniKind::Flannel);
         // The bridge would keep its address, which is wrong for any block that the host gets later.
         let bridge = if has_flannel { "\nip link delete cni0 || true" } else { "" };
         let reset = match host.os() {

@@ -5,14 +5,22 @@ use std::net::SocketAddr;
 use super::files::Part;
 use super::fleet::{Host, Target};
 use super::prelude::*;
-use crate::releases::kubernetes;
+use crate::releases::kubernetes::{self, ADMIN_CONF};
 use crate::render::shell;
-use crate::spec::VirtualIpHolder;
 
 pub const KUBELET_IS_HEALTHY: &str = "curl --fail --silent http://127.0.0.1:10248/healthz";
 const API_MANIFEST: &str = "/etc/kubernetes/manifests/kube-apiserver.yaml";
 pub const ETCDCTL: &str = "etcdctl --cacert /etc/kubernetes/pki/etcd/ca.crt \
     --cert /etc/kubernetes/pki/etcd/healthcheck-client.crt --key /etc/kubernetes/pki/etcd/healthcheck-client.key";
+
+/// What a node undergoes while it is drained.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Renewal {
+    /// Nothing more: its pods are made anew.
+    Pods,
+    /// This also clears devices, routes and rules.
+    Reboot,
+}
 
 pub fn is_ready(node: &str) -> String {
     format!("kubectl wait --for=condition=Ready --timeout=5m node/{node}")
@@ -51,6 +59,14 @@ impl<'a> Comparison<'a> {
         format!("{}kubeadm {arguments}", proxy.unwrap_or_default())
     }
 
+    /// What users notice while the API servers restart.
+    pub fn api_effect(&self) -> &'static str {
+        match self.fleet.staying_as(Role::ControlPlane).count() {
+            0 | 1 => "The API pauses while its pod restarts, and workloads keep running.",
+            _ => "One control-plane node restarts its pods at a time, so the API stays up.",
+        }
+    }
+
     pub fn own_api_server(&self, host: Option<Host>) -> String {
         let port = self.new.settings.api_port.value;
         host.map_or(format!("127.0.0.1:{port}"), |host| {
@@ -58,10 +74,10 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    pub fn api_is_ready(&self, host: Option<Host>) -> String {
-        let path = if self.new.settings.release() >= kubernetes::READYZ { "/readyz" } else { "/healthz" };
+    fn api_is_ready(&self, kubectl: &str, host: Option<Host>) -> String {
+        let path = kubernetes::health_path(self.new.settings.release());
         format!(
-            "kubectl --server {} get --raw {path}",
+            "{kubectl} --server {} get --raw {path}",
             shell(&format!("https://{}", self.own_api_server(host)))
         )
     }
@@ -69,7 +85,11 @@ impl<'a> Comparison<'a> {
     /// A restarted kubelet is healthy, and its node Ready, some seconds before it replaces any static pod whose hash it
     /// now computes differently. The next step must not meet that, nor take down a second member.
     pub fn kubelet_has_settled(&self, host: Option<Host>) -> String {
-        let api = format!("sleep 30 && {}", self.api_is_ready(host));
+        self.kubelet_has_settled_by("kubectl", host)
+    }
+
+    fn kubelet_has_settled_by(&self, kubectl: &str, host: Option<Host>) -> String {
+        let api = format!("sleep 30 && {}", self.api_is_ready(kubectl, host));
         match host.map(|host| host.role()) {
             Some(Role::Worker | Role::Etcd) => KUBELET_IS_HEALTHY.to_owned(),
             Some(Role::ControlPlane) => format!("{KUBELET_IS_HEALTHY} && {api}"),
@@ -78,12 +98,9 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn prepare_hosts(&self) -> Procedure {
-        let has_keepalived = |plan: &crate::plan::Plan| {
-            plan.virtual_ip.as_ref().is_some_and(|own| own.holder == VirtualIpHolder::Keepalived)
-        };
         // The others stop talking to a node that leaves, which would then take the address too.
         let leaving = self.fleet.removed.iter().filter(|host| host.role() == Role::ControlPlane);
-        let released = leaving.filter(|_| has_keepalived(self.old)).map(|host| {
+        let released = leaving.filter(|_| self.old.has_keepalived()).map(|host| {
             step(
                 host.name(),
                 "systemctl disable --now keepalived haproxy",
@@ -133,7 +150,7 @@ impl<'a> Comparison<'a> {
         let steps = self.on_control_plane(|on, host| {
             let run =
                 self.kubeadm(&format!("upgrade node phase control-plane --certificate-renewal=false{etcd}"));
-            vec![step(on, run, self.api_is_ready(host))]
+            vec![step(on, run, self.api_is_ready("kubectl", host))]
         });
         Procedure::new("Rewrite the control plane's pods", steps)
     }
@@ -202,13 +219,13 @@ impl<'a> Comparison<'a> {
         step(self.fleet.admin(), format!("kubectl uncordon {node}"), is_ready(node))
     }
 
-    /// Drains one node after another, so that every pod is made anew. A reboot also clears devices, routes and rules.
-    pub fn drain_each(&self, reboots: bool) -> Procedure {
+    /// Drains one node after another.
+    pub fn drain_each(&self, renewal: Renewal) -> Procedure {
+        let reboots = renewal == Renewal::Reboot;
         let steps = self.fleet.each(self.linux_nodes(), |node| {
-            // The check runs in a new shell.
-            let is_back = self
-                .kubelet_has_settled(Some(node.host))
-                .replace("kubectl ", "kubectl --kubeconfig /etc/kubernetes/admin.conf ");
+            // The check runs in a new shell, in which nothing is exported.
+            let kubectl = format!("kubectl --kubeconfig {ADMIN_CONF}");
+            let is_back = self.kubelet_has_settled_by(&kubectl, Some(node.host));
             let reboot = reboots.then(|| Step { check: is_back, ..step(node.on, "systemctl reboot", "") });
             [self.drain(node.name)].into_iter().chain(reboot).chain([self.uncordon(node.name)]).collect()
         });
@@ -228,7 +245,7 @@ impl<'a> Comparison<'a> {
         self.files.differ(Part::Windows).then(|| self.rejoin_windows_nodes())
     }
 
-    fn rejoin(&self, node: &Target) -> Vec<Step> {
+    pub fn rejoin(&self, node: &Target) -> Vec<Step> {
         [self.leave(node), self.join(node)].concat()
     }
 }

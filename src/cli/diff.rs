@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
+use super::Verdict;
+use super::output::{self, Format};
 use super::spec_file::SpecFile;
-use super::{Verdict, output};
 use crate::change::{self, Change, Earlier, Impact};
 use crate::finding::{Finding, Severity};
 use crate::lint::Outcome;
-use crate::report::printable;
+use crate::report::{json_text, printable};
 
 /// Say how to take a running cluster from one spec to another
 #[derive(clap::Args)]
@@ -28,13 +29,6 @@ pub struct Arguments {
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Json,
 }
 
 pub fn run(Arguments { old, new, format }: Arguments) -> Result<Verdict> {
@@ -56,7 +50,7 @@ pub fn run(Arguments { old, new, format }: Arguments) -> Result<Verdict> {
             }
             output::print(&match format {
                 Format::Human => printable(&change::human(&changes, &unknown)),
-                Format::Json => change::json(&changes, &unknown),
+                Format::Json => json_text(&change::json(&changes, &unknown)),
             })?;
             Ok(if changes.iter().any(Change::is_blocking) { Verdict::Failed } else { Verdict::Passed })
         })
@@ -72,7 +66,7 @@ fn errors(outcome: &Outcome) -> Vec<Change> {
         });
         let effect =
             format!("Mend it{}; `kubeplumb lint` shows {}.", place.unwrap_or_default(), finding.rule);
-        Change::new("spec", Impact::Refused, &finding.message, effect)
+        Change::new("spec", Impact::Refused, printable(&finding.message), effect)
     };
     outcome.findings.iter().filter(|finding| finding.severity == Severity::Error).map(refusal).collect()
 }

@@ -1,6 +1,6 @@
 //! What holds the virtual IP: kube-vip's static pod, or keepalived with HAProxy.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 
 use serde::Serialize;
 use serde_json::json;
@@ -10,14 +10,14 @@ use super::documents::{Merger, fixed, object, soft};
 use super::images::Image;
 use super::settings::{Machine, Settings};
 use crate::claims::Role;
-use crate::releases::{add_ons, kubernetes};
+use crate::releases::add_ons;
+use crate::releases::kubernetes::{self, ADMIN_CONF};
 use crate::spec::VirtualIpHolder;
 use crate::tree::{Entry, Node};
 use crate::values::{HasFamily, number};
 
 /// What stands for a value that only the node knows, and that its script fills in.
-pub const INTERFACE_SLOT: &str = "${INTERFACE}";
-pub const ADMIN_KUBECONFIG: &str = "/etc/kubernetes/admin.conf";
+const INTERFACE_SLOT: &str = "${INTERFACE}";
 
 #[derive(Serialize)]
 pub struct VirtualIpPlan {
@@ -62,7 +62,7 @@ impl VirtualIpPlan {
             prefix_length: address.family().bits(),
             router_id: (number(address) as u8).max(1),
             is_ipv6: address.is_ipv6(),
-            health_path: if settings.release() >= kubernetes::READYZ { "/readyz" } else { "/healthz" },
+            health_path: kubernetes::health_path(settings.release()),
             needs_super_admin: is_kube_vip && settings.release() >= kubernetes::SUPER_ADMIN,
             members: settings.with_role(Role::ControlPlane).map(member).collect(),
             image: is_kube_vip
@@ -76,11 +76,11 @@ impl VirtualIpPlan {
         let at = settings.origin("kubernetes.virtualIPHolder").span;
         let interface = machine.node.interface.as_ref().map_or(INTERFACE_SLOT, |name| &name.0.0);
         // Upstream's manifest dials a host alias, which some kubelets do not write before the node exists.
-        let own_server = SocketAddr::new(machine.address().value, settings.api_port.value);
+        let own_server = machine.url(settings.api_port.value);
         let mut variables = soft(
             json!({
                 "vip_interface": interface, "vip_subnet": self.prefix_length, "vip_arp": true,
-                "vip_nodename": machine.name().as_str(), "kubernetes_addr": format!("https://{own_server}"),
+                "vip_nodename": machine.name().as_str(), "kubernetes_addr": own_server,
                 "cp_enable": true, "cp_namespace": "kube-system", "vip_leaderelection": true,
                 "vip_leaseduration": 15, "vip_renewdeadline": 10, "vip_retryperiod": 2,
             }),
@@ -97,10 +97,10 @@ impl VirtualIpPlan {
             "args": ["manager"],
             "env": variables.entries().iter().map(variable).collect::<Vec<_>>(),
             "securityContext": {"capabilities": {"drop": ["ALL"], "add": ["NET_ADMIN", "NET_RAW"]}},
-            "volumeMounts": [{"name": "kubeconfig", "mountPath": ADMIN_KUBECONFIG, "readOnly": true}],
+            "volumeMounts": [{"name": "kubeconfig", "mountPath": ADMIN_CONF, "readOnly": true}],
         });
         // Without a type, a path that does not exist yet would become a folder.
-        let volume = json!({"name": "kubeconfig", "hostPath": {"path": ADMIN_KUBECONFIG, "type": "File"}});
+        let volume = json!({"name": "kubeconfig", "hostPath": {"path": ADMIN_CONF, "type": "File"}});
         let spec = json!({
             "hostNetwork": true,
             "priorityClassName": "system-node-critical",

@@ -26,10 +26,6 @@ pub fn cluster(plan: &Plan) -> Value {
     let is_own_address = |first: &Machine| {
         endpoint.is_some_and(|endpoint| endpoint.host.address() == Some(first.address().value))
     };
-    let proxy = settings.spec.http_proxy.as_ref().map(|proxy| {
-        context! { http => proxy.url.url.as_str(), https => proxy.https_url.as_ref().unwrap_or(&proxy.url).url.as_str(), bypass => plan.no_proxy.join(","),
-            proxied_mirrors => mirrors(settings).iter().flatten().filter(|mirror| !mirror.is_bypassed(&plan.no_proxy)).map(|mirror| mirror.host.to_string()).collect::<Vec<_>>() }
-    });
     context! {
         name => settings.spec.name.0.0.as_str(),
         version => settings.version.to_string(),
@@ -37,7 +33,6 @@ pub fn cluster(plan: &Plan) -> Value {
         kubeadm_api => settings.api.to_string(),
         pods => settings.pods.value.trunc().to_string(),
         services => settings.services.value.trunc().to_string(),
-        has_ipv6 => settings.pods.value.of(crate::values::Family::V6).is_some(),
         domain => settings.domain.value.as_str(),
         dns_address => settings.dns_address().to_string(),
         endpoint => endpoint.map(|endpoint| context! {
@@ -50,14 +45,14 @@ pub fn cluster(plan: &Plan) -> Value {
         virtual_ip => settings.spec.kubernetes.virtual_ip.as_ref().map(|address| address.to_string()),
         os_label => if settings.release() >= kubernetes::OS_LABEL { "kubernetes.io/os" } else { "beta.kubernetes.io/os" },
         reloads_certificate => settings.release() >= kubernetes::RELOADS_CERTIFICATE,
-        uploads_certificates => settings.api >= KubeadmApi::V1beta2,
+        uploads_certificates => settings.api.uploads_certificates(),
         has_kube_proxy => settings.has_kube_proxy(),
         skips_proxy_by_flag => !settings.has_kube_proxy() && settings.api < KubeadmApi::V1beta3,
         has_external_etcd => settings.etcd_role() != Some(Role::ControlPlane),
         has_patches => plan.nodes.iter().any(|node| node.kubelet_patch.is_some()),
         has_node_cni_objects => plan.nodes.iter().any(|node| node.cni_object.is_some()),
         mirror => settings.spec.image_mirror.as_ref().map(|mirror| mirror.0.0.as_str()),
-        proxy,
+        proxy => proxy(plan),
         host => Serde(&plan.host),
         holder => Serde(&plan.virtual_ip),
         quorum => Serde(Quorum::of(settings)),
@@ -65,9 +60,8 @@ pub fn cluster(plan: &Plan) -> Value {
             version => balancer.metallb_version.as_ref().map(|version| version.value.to_string()),
             ..Value::from(Serde(balancer))
         }),
-        manifests => plan.attachments.manifests.iter().map(|manifest| format!("extra/{}", manifest.file_name)).collect::<Vec<_>>(),
+        manifests => plan.manifest_paths().collect::<Vec<_>>(),
         placed_files => plan.files.iter().filter(|file| !file.is_folder && file.content.is_none()).map(|file| file.path.to_owned()).collect::<Vec<_>>(),
-        has_package_mirror => settings.spec.package_mirror.is_some(),
         first => settings.first().map(|first| first.name().as_str()),
         control_planes => linux(Role::ControlPlane),
         workers => linux(Role::Worker),
@@ -85,6 +79,18 @@ pub fn cluster(plan: &Plan) -> Value {
         }),
         cni => plan.cni.as_ref().map(cni),
     }
+}
+
+fn proxy(plan: &Plan) -> Option<Value> {
+    let proxy = plan.settings.spec.http_proxy.as_ref()?;
+    let proxied =
+        mirrors(&plan.settings).into_iter().flatten().filter(|mirror| !mirror.is_bypassed(&plan.no_proxy));
+    Some(context! {
+        http => proxy.url.url.as_str(),
+        https => proxy.https_url.as_ref().unwrap_or(&proxy.url).url.as_str(),
+        bypass => plan.no_proxy.join(","),
+        proxied_mirrors => proxied.map(|mirror| mirror.host.to_string()).collect::<Vec<_>>(),
+    })
 }
 
 fn cni(plan: &CniPlan) -> Value {
@@ -118,8 +124,7 @@ pub fn node(plan: &Plan, machine: &Machine, node: &NodePlan) -> Value {
     context! {
         name => machine.name().as_str(),
         address => machine.address().value.to_string(),
-        needs_certificate_key => machine.node.role == Role::ControlPlane && plan.settings.api >= KubeadmApi::V1beta2,
-        has_patches => node.kubelet_patch.is_some(),
+        needs_certificate_key => machine.node.role == Role::ControlPlane && plan.settings.api.uploads_certificates(),
         has_kube_vip => node.kube_vip.is_some(),
         adapter => node.windows.as_ref().map(|windows| windows.adapter.as_str()),
         flanneld_flags => node.windows.as_ref().map(|windows| windows.flanneld_flags.clone()),

@@ -21,7 +21,7 @@ pub const VERSION: u32 = 1;
 pub struct Lock {
     pub version: u32,
     pub cluster: String,
-    pub settings: BTreeMap<String, String>,
+    pub(super) settings: BTreeMap<String, String>,
     /// With its bases and files merged in. Release 0.1.0 wrote none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spec: Option<serde_json::Value>,
@@ -75,6 +75,14 @@ impl Lock {
             .filter(move |path| content(path).is_some_and(|bytes| !self.wrote(path, &hash(&bytes))))
     }
 
+    pub fn cni(&self) -> Option<&str> {
+        self.settings.get("cni").map(String::as_str)
+    }
+
+    pub fn cni_release(&self) -> Option<&str> {
+        self.settings.get("cniRelease").map(String::as_str)
+    }
+
     pub fn text(&self) -> String {
         serde_json::to_string_pretty(self).expect("the lock has only string keys") + "\n"
     }
@@ -103,7 +111,7 @@ fn settings(plan: &Plan) -> Vec<(&'static str, Option<String>)> {
         ("cniRelease", cni.map(|cni| cni.version.value.to_string())),
         ("encapsulation", cni.map(|cni| cni.transport.value.to_string())),
     ];
-    if cni.is_none_or(|cni| cni.kind != CniKind::Calico) {
+    if plan.cni_kind() != Some(CniKind::Calico) {
         let mask = |family| settings.node_mask(family).map_or(default_node_mask(family), |mask| mask.value);
         locked
             .push(("nodeMask", Some(settings.pods.value.iter().map(|range| mask(range.family())).join(","))));

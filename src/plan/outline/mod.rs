@@ -1,5 +1,8 @@
 //! The spec's own names, references and wishes, for the rules that judge a spec as a whole.
 
+mod add_ons;
+mod addresses;
+
 use super::settings::{Machine, Settings, origin};
 use super::{CniPlan, CniSettings, Plan};
 use crate::claims::{Claim, MergeConflict, Os, PassThrough, Role, SpecCni, SpecNode, SpecOutline};
@@ -10,14 +13,13 @@ pub fn of(plan: &Plan, merge_conflicts: Vec<MergeConflict>) -> SpecOutline {
     let settings = &plan.settings;
     let (spec, root) = (settings.spec, settings.root);
     let name = |name: &String, field| Claim::new(name.clone(), origin(field, root.span));
-    let sites = spec.sites.iter().zip(root.at("sites").items());
-    let nats = spec.nat.iter().zip(root.at("nat").items());
     let mask_count = spec.network.node_mask.as_ref().map_or(0, |masks| masks.0.len());
     SpecOutline {
         nodes: settings.machines.iter().map(node).collect(),
-        addresses: super::addresses::of(settings),
-        sites: sites.map(|(site, field)| name(&site.name.0.0, field.get("name"))).collect(),
-        site_references: nats
+        addresses: addresses::of(settings),
+        sites: settings.sites().map(|(site, field)| name(&site.name.0.0, field.get("name"))).collect(),
+        site_references: settings
+            .nats()
             .flat_map(|(nat, field)| {
                 [name(&nat.from.0.0, field.get("from")), name(&nat.to.0.0, field.get("to"))]
             })
@@ -36,7 +38,7 @@ pub fn of(plan: &Plan, merge_conflicts: Vec<MergeConflict>) -> SpecOutline {
         cni: plan.cni.as_ref().map(|plan| cni(settings, plan)),
         pass_throughs: pass_throughs(settings, plan.cni.as_ref()),
         merge_conflicts,
-        add_ons: super::add_ons::outline(plan),
+        add_ons: add_ons::of(plan),
     }
 }
 
