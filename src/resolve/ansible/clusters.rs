@@ -121,20 +121,27 @@ impl Project<'_> {
         let mut builders = builders.into_iter().unique_by(|trial| trial.init).collect_vec();
         builders
             .truncate(builders.iter().filter(|trial| !playbooks::is_upkeep(trial.playbook)).count().max(1));
+        // Each adds only to the builders that stand nearest to it.
+        let nearest = |trial: &Trial| {
+            builders.iter().map(|builder| shared_depth(trial.playbook, builder.playbook)).max()
+        };
+        let others = others.into_iter().filter(|trial| !playbooks::is_upkeep(trial.playbook));
+        let others = others.map(|trial| (trial, nearest(trial))).collect_vec();
         let cluster = |builder: &&Trial| {
             let own_name = builder.playbook.name();
             let name = match &target.name {
                 Some(name) if builders.len() > 1 => format!("{name} with {own_name}"),
                 name => name.clone().unwrap_or_else(|| own_name.to_owned()),
             };
-            let adds = |trial: &&Trial| {
-                let depth = |builder: &Trial| shared_depth(trial.playbook, builder.playbook);
-                !playbooks::is_upkeep(trial.playbook)
-                    && !trial.calls.is_subset(&builder.calls)
-                    && builders.iter().all(|other| depth(other) <= depth(builder))
+            let adds = |(trial, depth): &&(&Trial, Option<usize>)| {
+                !trial.calls.is_subset(&builder.calls)
+                    && *depth == Some(shared_depth(trial.playbook, builder.playbook))
             };
-            let additions =
-                others.iter().copied().filter(adds).sorted_by_key(|trial| &trial.playbook.absolute);
+            let additions = others
+                .iter()
+                .filter(adds)
+                .map(|(trial, _)| *trial)
+                .sorted_by_key(|trial| &trial.playbook.absolute);
             let setup = self.build(
                 target,
                 builder,

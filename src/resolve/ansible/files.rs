@@ -1,6 +1,6 @@
 //! Ansible's YAML files as values. Each is parsed once, however many inventories lead to it.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -28,6 +28,9 @@ pub struct Files<'a> {
     values: RefCell<HashMap<FileId, Value>>,
     layers: RefCell<HashMap<PathBuf, Layer>>,
     folders: RefCell<HashMap<PathBuf, Layers>>,
+    listings: RefCell<HashMap<PathBuf, Rc<[FileId]>>>,
+    /// Each `ansible.cfg`, by its folder.
+    configs: OnceCell<HashMap<PathBuf, FileId>>,
 }
 
 impl<'a> Files<'a> {
@@ -37,6 +40,8 @@ impl<'a> Files<'a> {
             values: RefCell::default(),
             layers: RefCell::default(),
             folders: RefCell::default(),
+            listings: RefCell::default(),
+            configs: OnceCell::new(),
         }
     }
 
@@ -48,6 +53,12 @@ impl<'a> Files<'a> {
             Some(Value::of_node(sources, &root))
         };
         self.values.borrow_mut().entry(id).or_insert_with(|| parse().unwrap_or(Value::Null)).clone()
+    }
+
+    /// The files at any depth below a folder. Every playbook asks for the same few folders.
+    pub fn below(&self, folder: &Path) -> Rc<[FileId]> {
+        let list = || self.workspace.below(folder).map(|file| file.id).collect();
+        self.listings.borrow_mut().entry(folder.to_owned()).or_insert_with(list).clone()
     }
 
     /// The file at a path that may lack its extension.
@@ -86,14 +97,18 @@ impl<'a> Files<'a> {
 
     /// The paths that the nearest `ansible.cfg` at or above a folder gives for a key.
     pub fn configured_paths(&self, folder: &Path, key: &str) -> Vec<PathBuf> {
-        let configs = self.workspace.named("ansible.cfg".as_ref());
-        let nearest =
-            configs.filter(|file| folder.starts_with(file.folder())).max_by_key(|file| file.folder());
-        let paths = nearest.and_then(|file| {
-            let source = self.workspace.load(file.id).ok()?;
+        let configs = self.configs.get_or_init(|| {
+            self.workspace
+                .named("ansible.cfg".as_ref())
+                .map(|file| (file.folder().to_owned(), file.id))
+                .collect()
+        });
+        let nearest = folder.ancestors().find_map(|above| configs.get_key_value(above));
+        let paths = nearest.and_then(|(home, id)| {
+            let source = self.workspace.load(*id).ok()?;
             let mut settings = source.text.lines().filter_map(|line| line.split_once('='));
             let (_, paths) = settings.find(|(own, _)| own.trim() == key)?;
-            let path = |path: &str| crate::source::normalised(&file.folder().join(path.trim()));
+            let path = |path: &str| crate::source::normalised(&home.join(path.trim()));
             Some(paths.split([':', ',']).map(path).collect())
         });
         paths.unwrap_or_default()

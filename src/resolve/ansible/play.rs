@@ -1,7 +1,7 @@
 //! Playbooks and their plays: which hosts each is followed for, and with which variables.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -235,11 +235,6 @@ impl<'r, 'a, 'f> Player<'r, 'a, 'f> {
             self.run.disk.add_missing(others.clone());
             self.disks.insert(owner, others);
         }
-    }
-
-    /// Counts a folder's files as accounted for.
-    pub(super) fn use_folder(&mut self, folder: &Path) {
-        self.run.setup.used.extend(self.run.workspace.below(folder).map(|file| file.id));
     }
 }
 

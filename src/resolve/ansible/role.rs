@@ -96,7 +96,9 @@ impl Player<'_, '_, '_> {
     pub(super) fn enter_role(&mut self, role: &Path, options: &Value, outer: &Context) -> Context {
         let mut context = Context { role: Some(role.to_owned()), ..outer.clone() };
         for own in self.with_dependencies(role, outer) {
-            PARTS.iter().for_each(|part| self.use_folder(&own.join(part)));
+            for part in PARTS {
+                self.run.setup.used.extend(self.site.files.below(&own.join(part)).iter());
+            }
             let layer = |part: &str| {
                 let chosen =
                     options.get(&format!("{part}_from")).and_then(Value::known).filter(|_| own == role);

@@ -41,10 +41,12 @@ impl Project<'_> {
         let own = self.playbooks.first().map_or(self.base.as_path(), |file| file.folder());
         let top =
             own.parent().filter(|above| above.starts_with(self.files.workspace.root_of(own))).unwrap_or(own);
-        let all = self.files.workspace.below(top).filter_map(variables_home).dedup().collect_vec();
-        let is_near =
-            |folder: &&Path| folder.starts_with(own) || !all.iter().any(|other| other.starts_with(own));
-        let mut folders = all.iter().copied().filter(is_near).filter(|folder| *folder != own).collect_vec();
+        let homes_below = |folder| self.files.workspace.below(folder).filter_map(variables_home).dedup();
+        let mut folders = homes_below(own).filter(|home| home.starts_with(own)).collect_vec();
+        if folders.is_empty() {
+            folders.extend(homes_below(top));
+        }
+        folders.retain(|folder| *folder != own);
         if folders.is_empty() {
             folders.push(own);
         }

@@ -93,7 +93,7 @@ impl<'f> Site<'f> {
         run.setup.cut_short = run.setup.cut_short.or(hosts.cut_short);
         for folder in hosts.folder.as_deref().into_iter().chain([playbook_folder]) {
             for kind in ["group_vars", "host_vars"] {
-                run.setup.used.extend(files.workspace.below(&folder.join(kind)).map(|file| file.id));
+                run.setup.used.extend(files.below(&folder.join(kind)).iter());
             }
         }
         let (defaults, extra, facts, included) = Default::default();
