@@ -43,6 +43,32 @@ pub struct Document {
     pub idle_edits: Vec<Span>,
 }
 
+impl Document {
+    pub fn new(content: Content, file: FileId, usage: Usage) -> Self {
+        let standing = Standing::Configured;
+        Self {
+            content,
+            file,
+            path: None,
+            usage,
+            standing,
+            conditions: Vec::new(),
+            assumption: None,
+            idle_edits: Vec::new(),
+        }
+    }
+
+    /// Whether it is a `kubeadm init` that builds a cluster, as a single phase or a dry run does not.
+    pub fn is_init(&self) -> bool {
+        let Content::Command(words) = &self.content else { return false };
+        let has = |wanted: &str| words.iter().any(|word| word.text == wanted);
+        words.first().is_some_and(|word| word.program() == "kubeadm")
+            && has("init")
+            && !has("phase")
+            && !has("--dry-run")
+    }
+}
+
 #[derive(Clone)]
 pub enum Content {
     /// YAML or JSON.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::disk::{Disk, Stream};
 use super::{Setup, file, objects, supersede, template};
-use crate::claims::Standing;
+
 use crate::document::{Arm, Condition, Content, Document, Doubt, Usage, Word};
 use crate::limits;
 use crate::source::{FileId, Sources, Span, Text, Why};
@@ -196,32 +196,6 @@ impl<'a> Run<'a> {
             let is_in_place = stream.files.iter().any(|id| self.workspace.file(*id).absolute == path);
             let path = document.path.clone().filter(|_| is_in_place).unwrap_or(inner);
             self.add(Document { path: Some(path), ..document });
-        }
-    }
-}
-
-impl Document {
-    /// Whether it is a `kubeadm init`, or the configuration that one is given.
-    pub(super) fn is_init(&self) -> bool {
-        match &self.content {
-            Content::Command(words) => {
-                matches!(&words[..], [program, verb, ..] if program.program() == "kubeadm" && verb.text == "init")
-            }
-            _ => self.usage == Usage::InitConfig,
-        }
-    }
-
-    pub fn new(content: Content, file: FileId, usage: Usage) -> Self {
-        let standing = Standing::Configured;
-        Self {
-            content,
-            file,
-            path: None,
-            usage,
-            standing,
-            conditions: Vec::new(),
-            assumption: None,
-            idle_edits: Vec::new(),
         }
     }
 }

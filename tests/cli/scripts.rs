@@ -88,3 +88,12 @@ fn a_file_written_over_ssh_leaves_its_namesake_here() {
     let project = Scratch::with(&[("k.yaml", config), ("up.sh", script)]);
     assert_eq!(pods(&project)["values"][0], "10.32.0.0/16");
 }
+
+#[test]
+fn only_a_real_kubeadm_init_hides_one_in_a_function_that_nothing_calls() {
+    for other in ["helm init", "kubeadm init phase preflight"] {
+        let script = format!("up() {{ kubeadm init --pod-network-cidr=10.96.0.0/16; }}\n{other}\n");
+        let verdicts = Scratch::with(&[("up.sh", &script)]).verdicts(".");
+        assert_eq!(verdicts, ["error cidr/pod-service-overlap"], "{other}");
+    }
+}

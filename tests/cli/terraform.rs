@@ -177,3 +177,15 @@ fn runaways_end_as_unknown() {
         assert!(told.contains(why), "{main:.300}\n{told}");
     }
 }
+
+#[test]
+fn a_module_that_runs_one_phase_of_init_is_no_second_cluster() {
+    let main = "module \"first\" { source = \"./first\" }\nmodule \"certs\" { source = \"./certs\" }\n";
+    let certs =
+        "resource \"aws_instance\" \"certs\" {\n  user_data = \"kubeadm init phase upload-certs\"\n}\n";
+    let first = module("\"10.1.0.0/16\"", "");
+    let files = [("main.tf", main), ("first/main.tf", &first), ("certs/main.tf", certs)];
+    let report = Scratch::with(&files).report(".");
+    let name = report["clusters"][0]["name"].as_str().unwrap();
+    assert!(!name.ends_with("/first"), "{name}");
+}

@@ -191,7 +191,7 @@ impl Player<'_, '_, '_> {
         let known = self.run.setup.documents.len();
         Shell::new(self.run).run_written_scripts();
         let documents = &mut self.run.setup.documents;
-        if self.init.is_some() && documents[known..].iter().any(super::modules::is_init) {
+        if self.init.is_some() && documents[known..].iter().any(Document::is_init) {
             documents.truncate(known);
         }
         let guessed = documents.iter_mut().filter(|document| self.guessed.contains(&document.file));

@@ -7,7 +7,7 @@ use super::edit;
 use super::play::Player;
 use super::task::{self, Call, FREE_FORM, Module};
 use super::variables::{Context, any_text};
-use crate::document::{Content, Document, TELLING_KEYS};
+use crate::document::{Document, TELLING_KEYS};
 use crate::resolve::branch::Branch;
 use crate::resolve::disk::{self, Stream};
 use crate::resolve::shell::{self, Shell};
@@ -37,15 +37,6 @@ impl Call {
 
 fn is_ours(text: &str) -> bool {
     shell::has_keyword(text) || TELLING_KEYS.iter().any(|key| text.contains(key))
-}
-
-pub(super) fn is_init(document: &Document) -> bool {
-    let Content::Command(words) = &document.content else { return false };
-    let has = |wanted: &str| words.iter().any(|word| word.text == wanted);
-    words.first().is_some_and(|word| word.program() == "kubeadm")
-        && has("init")
-        && !has("phase")
-        && !has("--dry-run")
 }
 
 impl Player<'_, '_, '_> {
@@ -213,7 +204,7 @@ impl Player<'_, '_, '_> {
 
         let before = self.run.setup.documents.len();
         Shell::new(self.run).exporting(environment).run_inline(&script);
-        if self.run.setup.documents[before..].iter().any(is_init) {
+        if self.run.setup.documents[before..].iter().any(Document::is_init) {
             // A cluster has one first node. A later `kubeadm init` is a retry, or is guarded by what we cannot see.
             match self.init {
                 Some(_) => self.run.setup.documents.truncate(before),

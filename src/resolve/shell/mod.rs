@@ -24,7 +24,7 @@ use std::rc::Rc;
 use super::disk::{self, Stream};
 use super::run::{self, Run};
 use super::{Setup, has_extension, template};
-use crate::document::Content;
+use crate::document::{Content, Document};
 use crate::source::{Source, Span, Text, Why};
 use crate::syntax::shell::{self as syntax, Assignment, Command, Kind, List, Range, Redirection, Word};
 use crate::syntax::template::Dollars;
@@ -186,10 +186,8 @@ impl<'r, 'a> Shell<'r, 'a> {
     /// Whether a function that nothing called has anything of ours, other than a second `kubeadm init`.
     fn is_spare(&self, function: &Function) -> bool {
         let body = &function.script.text[function.body.range.clone()];
-        let is_init = |content: &Content| matches!(content, Content::Command(words) if words.iter().any(|word| word.text == "init"));
-        has_keyword(body)
-            && (self.has_dispatched
-                || !self.run.setup.documents.iter().any(|document| is_init(&document.content)))
+
+        has_keyword(body) && (self.has_dispatched || !self.run.setup.documents.iter().any(Document::is_init))
     }
 
     /// Notes a command whose name is `$1`, `$@` or the like, of arguments that are not known.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::evaluator::InstanceId;
 use super::resource::Resource;
-use crate::document::{Content, Document};
+use crate::document::{Content, Document, Usage};
 use crate::source::Sources;
 
 /// One `kubeadm init`.
@@ -28,10 +28,13 @@ impl Init {
             Content::Yaml(yaml) => sources.text(yaml.span).to_string(),
             _ => String::new(),
         };
-        let text = documents.iter().filter(|document| document.is_init()).map(text).join(" ");
+        documents.iter().find(|document| document.is_init())?;
+        let own =
+            documents.iter().filter(|document| document.is_init() || document.usage == Usage::InitConfig);
+        let text = own.map(text).join(" ");
         let words = text.split(|c: char| !c.is_ascii_hexdigit() && !"./:".contains(c));
         let ranges = words.filter_map(|word| word.parse().ok()).collect();
-        (!text.is_empty()).then(|| Self { within: resource.within.clone(), ranges })
+        Some(Self { within: resource.within.clone(), ranges })
     }
 }
 

@@ -8,7 +8,7 @@ use super::machine::Machine;
 use super::playbook;
 use super::ruby::Message;
 use crate::claims::Role;
-use crate::document::Content;
+
 use crate::resolve::disk::{self, Stream};
 use crate::resolve::has_extension;
 use crate::resolve::run::Run;
@@ -35,12 +35,7 @@ pub fn all(run: &mut Run, machines: &[Machine]) {
 
 /// How many times the run has reached `kubeadm init`.
 pub fn inits(run: &Run) -> usize {
-    let is_init = |content: &Content| {
-        matches!(content, Content::Command(words) if words[0].program() == "kubeadm"
-            && words.iter().any(|word| word.text == "init")
-            && !words.iter().any(|word| word.text == "phase"))
-    };
-    run.setup.documents.iter().filter(|document| is_init(&document.content)).count()
+    run.setup.documents.iter().filter(|document| document.is_init()).count()
 }
 
 /// It is the same for machines that run the same scripts, with values that differ only in their numbers.
