@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use crate::claims::{Role, Standing};
 use crate::source::{FileId, GAP, Span};
+use crate::syntax::range_of;
 use crate::syntax::yaml::Yaml;
 use crate::tree::Node;
 
@@ -237,6 +238,10 @@ impl Word {
     /// The parts before and after the first `separator`.
     pub fn split_once(&self, separator: char) -> Option<(Self, Self)> {
         self.text.find(separator).map(|at| (self.part(0..at), self.after(at + 1)))
+    }
+
+    pub fn comma_separated(&self) -> impl Iterator<Item = Self> {
+        self.text.split(',').map(|item| self.part(range_of(&self.text, item)))
     }
 
     /// The name of the program that this word would run.

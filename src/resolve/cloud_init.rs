@@ -53,7 +53,7 @@ fn write_file(run: &mut Run, file: Field) -> Option<()> {
 }
 
 /// The items make one script. An item that is a list is a command's words.
-pub fn run_commands(run: &mut Run, commands: Field) {
+fn run_commands(run: &mut Run, commands: Field) {
     let line = |item: &Node| {
         let words = item.items().iter().filter_map(|word| yaml::text_of(run.sources, word));
         yaml::text_of(run.sources, item)

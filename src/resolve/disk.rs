@@ -8,8 +8,8 @@ use itertools::Itertools;
 
 use super::branch::Branch;
 use super::run::Run;
+use crate::document::Word;
 use crate::source::{self, FileId, GAP, Span, Text, Why};
-use crate::workspace::File;
 
 /// A host's own files stand here, so one of the same name in the repository is another.
 const HOST_PATHS: [&str; 6] =
@@ -98,6 +98,11 @@ pub fn path_in(folder: &Path, path: &str) -> PathBuf {
     source::normalised(&if path.starts_with(GAP) { Path::new("/") } else { folder }.join(path))
 }
 
+/// How many components two paths begin with alike.
+pub fn shared_start(one: &Path, other: &Path) -> usize {
+    one.components().zip(other.components()).take_while(|(a, b)| a == b).count()
+}
+
 impl Run<'_> {
     fn file_at(&self, path: &Path) -> Option<Stream> {
         if let Some(written) = self.disk.0.get(path) {
@@ -111,6 +116,10 @@ impl Run<'_> {
                 .collect();
             return Some(Stream { paths, is_removed: false, ..(**written).clone() });
         }
+        self.repository_file(path)
+    }
+
+    fn repository_file(&self, path: &Path) -> Option<Stream> {
         let id = self.workspace.find(path)?;
         Some(Stream::of_file(self.text_of(id)?, id))
     }
@@ -153,13 +162,7 @@ impl Run<'_> {
         let shared_end = |other: &Path| {
             other.components().rev().zip(path.components().rev()).take_while(|(a, b)| a == b).count()
         };
-        let shared_start = |file: &File| {
-            file.absolute
-                .components()
-                .zip(self.entry.absolute.components())
-                .take_while(|(a, b)| a == b)
-                .count()
-        };
+
         let written = self
             .disk
             .0
@@ -168,10 +171,12 @@ impl Run<'_> {
             .max_by_key(|other| shared_end(other));
         let own = self.workspace.named(name).filter(|file| shared_end(&file.absolute) >= needed);
         let best = || {
-            own.max_set_by_key(|file| (shared_end(&file.absolute), shared_start(file)))
-                .into_iter()
-                .exactly_one()
-                .ok()
+            own.max_set_by_key(|file| {
+                (shared_end(&file.absolute), shared_start(&file.absolute, &self.entry.absolute))
+            })
+            .into_iter()
+            .exactly_one()
+            .ok()
         };
         written.cloned().or_else(|| Some(best()?.absolute.clone()))
     }
@@ -186,6 +191,17 @@ impl Run<'_> {
             ..Stream::default()
         };
         self.locate(folder, path).and_then(|path| self.file_at(&path)).unwrap_or_else(missing)
+    }
+
+    /// The file that an argument names. `-` and `/dev/stdin` name the command's input, if it has any.
+    pub fn read_argument(&self, folder: &Path, path: &Word, input: Option<Stream>) -> Stream {
+        let input = input.filter(|_| ["-", "/dev/stdin"].contains(&path.text.as_str()));
+        input.unwrap_or_else(|| self.read(folder, &self.sources.text(path.span)))
+    }
+
+    /// The file at a path that no text spells, as one from a listing.
+    pub fn read_path(&self, folder: &Path, path: &Path) -> Stream {
+        self.read(folder, &Text::glue(&path.to_string_lossy()))
     }
 
     /// The files that stand directly in a folder, or at any depth.
@@ -206,9 +222,7 @@ impl Run<'_> {
     /// A file that the run has not seen may have lines already.
     pub fn append(&mut self, path: PathBuf, stream: &Stream) {
         let is_removed = self.disk.0.get(&path).is_some_and(|old| old.is_removed);
-        let unseen = || {
-            Text::join([&Text::unknown(stream.text.place(), Why::MissingFile), &Text::glue("\n")], "").into()
-        };
+        let unseen = || Text::unknown(stream.text.place(), Why::MissingFile).with_line_end().into();
         let mut whole =
             if is_removed { Stream::default() } else { self.file_at(&path).unwrap_or_else(unseen) };
         whole.push(stream);
@@ -232,11 +246,7 @@ impl Run<'_> {
     /// The files after either of two arms.
     pub fn merge_disks(&mut self, branch: &Branch, mut one: Disk, other: Disk) -> Disk {
         for path in one.0.keys().chain(other.0.keys()).unique().cloned().collect_vec() {
-            let pristine = || {
-                self.workspace
-                    .find(&path)
-                    .and_then(|id| Some(Rc::new(Stream::of_file(self.text_of(id)?, id))))
-            };
+            let pristine = || self.repository_file(&path).map(Rc::new);
             let [own, others] = [&one, &other].map(|disk| disk.0.get(&path).cloned().or_else(pristine));
             let merged = match (own, others) {
                 (Some(own), Some(others)) if !Rc::ptr_eq(&own, &others) => {

@@ -3,6 +3,7 @@
 use super::{Setup, has_extension, post, template, terraform, transcript};
 use crate::document::{Content, Document, Usage};
 use crate::source::{Source, Sources, Text};
+use crate::syntax::blocks::opens_json;
 use crate::syntax::transcript::{LOG_START, has_prompts, starts_with_prompt};
 use crate::syntax::yaml::Yaml;
 use crate::workspace::Workspace;
@@ -13,10 +14,8 @@ const TEMPLATE_EXTENSIONS: [&str; 7] = ["tmpl", "tpl", "template", "in", "j2", "
 pub const NOTE_EXTENSIONS: [&str; 4] = ["txt", "log", "out", "md"];
 
 fn is_structured(text: &str) -> bool {
-    let start = text.trim_start();
-    let is_json = start.starts_with('{') && start[1..].trim_start().starts_with(['"', '\u{201c}']);
     let has_api = |line: &str| line.starts_with("apiVersion:") || line.starts_with("\"apiVersion\":");
-    (is_json && !is_json_log(text)) || text.lines().any(has_api)
+    (opens_json(text.trim_start()) && !is_json_log(text)) || text.lines().any(has_api)
 }
 
 fn is_json_log(text: &str) -> bool {

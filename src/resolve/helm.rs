@@ -132,19 +132,11 @@ impl Release {
     }
 }
 
-fn comma_separated(word: &Word) -> Vec<Word> {
-    let mut start = 0;
-    let part = |text: &str| {
-        start += text.len() + 1;
-        word.part(start - text.len() - 1..start - 1)
-    };
-    word.text.split(',').map(part).collect()
-}
-
 fn set_value(word: &Word, typing: Typing) -> Node {
     if let Some(list) = word.text.strip_prefix('{').and_then(|list| list.strip_suffix('}')) {
-        let items = comma_separated(&word.part(1..1 + list.len()));
-        let items = items.iter().filter(|_| !list.contains('{')).map(|item| set_value(item, typing));
+        let inside = word.part(1..1 + list.len());
+        let items =
+            inside.comma_separated().filter(|_| !list.contains('{')).map(|item| set_value(&item, typing));
         return Node::new(Value::List(items.collect()), word.span);
     }
     let node = Node::string(&word.text.replace("\\,", ","), word.node().span);
@@ -185,9 +177,8 @@ pub fn command(run: &mut Run, folder: &Path, words: &[Word], input: Option<Strea
     let local = run.locate(folder, &chart.text).and_then(|folder| LocalChart::at(run, &folder));
     let local = local.filter(|local| !release.detects_cluster && local.is_read());
     let paths = ["f", "values", "helm-values"];
-    for path in flags.all(&paths).flat_map(comma_separated) {
-        let from_input = input.clone().filter(|_| ["-", "/dev/stdin"].contains(&path.text.as_str()));
-        let file = from_input.unwrap_or_else(|| run.read(folder, &run.sources.text(path.span)));
+    for path in flags.all(&paths).flat_map(Word::comma_separated) {
+        let file = run.read_argument(folder, &path, input.clone());
         release.layer_file(run, &file);
     }
     // Helm takes the kinds of flag in this order, however they are typed.

@@ -5,9 +5,10 @@ use std::net::IpAddr;
 use itertools::Itertools;
 
 use super::Setup;
-use super::machines::{Inventory, is_bystander, role_of};
+use super::machines::{Inventory, is_bystander, role_of, words_of};
 use super::run;
 use crate::source::{Source, Text};
+use crate::syntax::range_of;
 use crate::workspace::Workspace;
 
 const NODE_WORDS: [&str; 5] = ["node", "master", "worker", "controlplane", "cp"];
@@ -26,8 +27,7 @@ pub fn resolve(workspace: &Workspace, source: &Source) -> Option<Vec<Setup>> {
     rows.iter().all(is_entry).then_some(())?;
     let nodes = rows.iter().filter(|row| names_node(row[1])).unique_by(|row| row[0]).collect_vec();
     nodes.first()?;
-    let text =
-        |part: &str| Text::verbatim(part, source.id, part.as_ptr().addr() - source.text.as_ptr().addr());
+    let text = |part: &str| Text::verbatim(part, source.id, range_of(&source.text, part).start);
     let setup = run::follow(workspace, source.id, |run| {
         let mut inventory = Inventory::default();
         nodes.iter().for_each(|row| inventory.add_host(text(row[1]), text(row[0]), role_of(row[1])));
@@ -38,7 +38,6 @@ pub fn resolve(workspace: &Workspace, source: &Source) -> Option<Vec<Setup>> {
 
 fn names_node(name: &str) -> bool {
     let name = name.to_lowercase();
-    let has =
-        |wanted: &[&str]| name.split(|c: char| !c.is_ascii_alphabetic()).any(|word| wanted.contains(&word));
+    let has = |wanted: &[&str]| words_of(&name).any(|word| wanted.contains(&word));
     has(&NODE_WORDS) && !has(&SERVICE_WORDS) && !is_bystander(&name)
 }

@@ -110,8 +110,7 @@ fn live_patch(run: &mut Run, folder: &Path, flags: &Flags) -> Option<LivePatch> 
         Some((kind, name)) => (kind, name, rest),
         None => (first.clone(), rest.first()?.clone(), &rest[1..]),
     };
-    let from_file =
-        flags.all(&["patch-file"]).next().map(|path| run.read(folder, &run.sources.text(path.span)));
+    let from_file = flags.all(&["patch-file"]).next().map(|path| run.read_argument(folder, path, None));
     from_file.iter().for_each(|file| run.use_up(file));
     let written = flags.all(&["p", "patch"]).next().map(|patch| run.sources.text(patch.span));
     let patch =

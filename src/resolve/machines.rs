@@ -12,13 +12,17 @@ pub struct Inventory {
     networks: Vec<(Text, String)>,
 }
 
+/// The words of a name, without the digits and marks between them.
+pub fn words_of(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|c: char| !c.is_ascii_alphabetic())
+}
+
 /// The role that the name of a group or a machine suggests. `None` for a name that suggests none.
 pub fn role_of(name: &str) -> Option<Role> {
     let name = name.to_lowercase();
-    let has_word =
-        |wanted: &[&str]| name.split(|c: char| !c.is_ascii_alphabetic()).any(|word| wanted.contains(&word));
+    let is_abbreviated = words_of(&name).any(|word| ["cp", "cps"].contains(&word));
     match () {
-        () if ["master", "control"].iter().any(|part| name.contains(part)) || has_word(&["cp", "cps"]) => {
+        () if ["master", "control"].iter().any(|part| name.contains(part)) || is_abbreviated => {
             Some(Role::ControlPlane)
         }
         () if name.contains("etcd") => Some(Role::Etcd),
@@ -45,9 +49,7 @@ pub fn is_bystander(name: &str) -> bool {
         "gateway",
         "registry",
     ];
-    name.to_lowercase()
-        .split(|c: char| !c.is_ascii_alphabetic())
-        .any(|word| WORDS.contains(&word.trim_end_matches('s')) || word == "nfs")
+    words_of(&name.to_lowercase()).any(|word| WORDS.contains(&word.trim_end_matches('s')) || word == "nfs")
 }
 
 impl Inventory {

@@ -38,7 +38,7 @@ pub fn run_script(run: &mut Run, script: &Text) {
     let Session { run, environment, .. } = session;
     let mut variables = Node::empty_map(script.place());
     for (name, value) in &environment {
-        let value = Node::string(value, run.sources.place(value));
+        let value = Node::of_text(run.sources, value);
         *variables.child_mut(name, value.span) = value.clone();
     }
     if !environment.is_empty() {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::source::{Sources, Text, Why};
+use crate::syntax::range_of;
 use crate::syntax::template::{self, Dollars, Role, Tag};
 use crate::syntax::yaml::{self, Yaml};
 use crate::values::is_placeholder;
@@ -78,12 +79,7 @@ pub fn parse_yaml_with(sources: &Sources, text: &Text, dollars: Dollars) -> Yaml
     let is_bare_word = |line: &&str| {
         line.len() < 60 && line.len() > 3 && !line.contains([' ', ':', '#', '"']) && is_placeholder(line)
     };
-    let bare_words = || {
-        text.lines()
-            .map(str::trim)
-            .filter(is_bare_word)
-            .map(|word| text.offset_of(word)..text.offset_of(word) + word.len())
-    };
+    let bare_words = || text.lines().map(str::trim).filter(is_bare_word).map(|word| range_of(text, word));
     if bare_words().next().is_some() && yaml::first_fault(&outline_without(text, &tags, &[]).text).is_some() {
         dropped.extend(bare_words());
     }

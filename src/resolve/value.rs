@@ -111,8 +111,7 @@ impl Value {
 
     /// How many values it holds, counted no further than `most`. Shared lists can hold very many.
     pub fn size(&self, most: usize) -> usize {
-        let mut members = self.items().iter().chain(self.entries().iter().map(|(_, value)| value));
-        members
+        self.children()
             .try_fold(1, |size, member| (size < most).then(|| size + member.size(most - size)))
             .unwrap_or(most)
     }
@@ -143,6 +142,16 @@ impl Value {
         if let Self::Map(entries) = self { entries } else { &[] }
     }
 
+    /// A list's items, or a map's values.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        self.items().iter().chain(self.entries().iter().map(|(_, value)| value))
+    }
+
+    /// Whether the test holds for some text at any depth, other than a key.
+    pub fn any_text(&self, test: &impl Fn(&Text) -> bool) -> bool {
+        self.text().is_some_and(test) || self.children().any(|child| child.any_text(test))
+    }
+
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.entries().iter().find(|(own, _)| own.as_str() == key).map(|(_, value)| value)
     }
@@ -151,11 +160,6 @@ impl Value {
     pub fn first_unknown(&self) -> Option<Self> {
         let own =
             self.text().filter(|text| text.known().is_none()).map(|text| Self::Unknown(text.derive("")));
-        own.or_else(|| {
-            self.items()
-                .iter()
-                .chain(self.entries().iter().map(|(_, value)| value))
-                .find_map(Self::first_unknown)
-        })
+        own.or_else(|| self.children().find_map(Self::first_unknown))
     }
 }

@@ -49,7 +49,7 @@ impl Expression<'_> {
             }
         }
         Some(match yaml::text_of(run.sources, &root) {
-            Some(scalar) => Text::join([&scalar, &Text::glue("\n")], ""),
+            Some(scalar) => scalar.with_line_end(),
             None => yaml::write(run.sources, &root),
         })
     }
@@ -68,7 +68,7 @@ impl Expression<'_> {
         }
         let value = self.value(run, value).unwrap_or_else(|| {
             let gap = Text::unknown(self.text.part(value).place(), Why::Edit);
-            Node::string(&gap, run.sources.place(&gap))
+            Node::of_text(run.sources, &gap)
         });
         let place = patch::descend(root, &steps(path)?, run.sources.place(&self.text.part(path)))?;
         match (appends, value.is_list()) {
@@ -86,7 +86,7 @@ impl Expression<'_> {
         };
         let variable = |name| (self.variable)(name).used_at(self.text.part(written).place());
         if let Some(text) = call("strenv(").map(variable) {
-            return Some(Node::string(&text, run.sources.place(&text)));
+            return Some(Node::of_text(run.sources, &text));
         }
         let is_literal =
             !written.starts_with('.') && !written.contains('(') && split(written, '+').len() == 1;

@@ -146,6 +146,11 @@ impl Text {
         }
     }
 
+    /// This text if it says the same, and else what `derive` gives.
+    pub fn rewritten(&self, string: &str) -> Self {
+        if string == self.string { self.clone() } else { self.derive(string) }
+    }
+
     pub fn as_str(&self) -> &str {
         &self.string
     }
@@ -295,6 +300,14 @@ impl Text {
             joined.push(text);
         }
         joined
+    }
+
+    pub fn with_line_end(&self) -> Self {
+        Self::join([self, &Self::glue("\n")], "")
+    }
+
+    pub fn between(&self, open: &str, close: &str) -> Self {
+        Self::join([&Self::glue(open), self, &Self::glue(close)], "")
     }
 
     /// This text with each range, given in order, replaced.

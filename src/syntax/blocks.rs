@@ -8,8 +8,7 @@ pub fn find(text: &str) -> Vec<&str> {
     let mut rest = text;
     while !rest.is_empty() {
         let start = rest.trim_start_matches([' ', '\t']);
-        let is_json = start.starts_with('{') && start[1..].trim_start().starts_with(['"', '\u{201c}']);
-        let length = if is_json {
+        let length = if opens_json(start) {
             rest.len() - start.len() + group_length(start, '{', '}')
         } else if rest.lines().next().is_some_and(|line| opens_yaml(line.trim_start())) {
             rest.split_inclusive('\n').take_while(|line| continues_yaml(line)).map(str::len).sum()
@@ -21,6 +20,11 @@ pub fn find(text: &str) -> Vec<&str> {
         rest = &rest[skipped..];
     }
     blocks
+}
+
+/// A web page may have curled the first key's quote.
+pub fn opens_json(text: &str) -> bool {
+    text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(['"', '\u{201c}']))
 }
 
 /// The headings of `kubectl describe` begin with a capital, and our keys do not.

@@ -56,11 +56,7 @@ impl Flags {
         list.mark.open = self.map.mark.open;
         for word in self.all(&[name]).filter(|word| !word.text.is_empty()) {
             list.span = word.span;
-            let mut start = 0;
-            for item in word.text.split(',') {
-                list.push(word.part(start..start + item.len()).node());
-                start += item.len() + 1;
-            }
+            word.comma_separated().for_each(|item| list.push(item.node()));
         }
         list
     }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use super::range_of;
+use super::{range_of, regex};
 
 const MONTHS: &str = "JanFebMarAprMayJunJulAugSepOctNovDec";
 const DAYS_BEFORE: [i64; 12] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];
@@ -17,8 +17,7 @@ const PREFIX_BYTES: usize = 160;
 pub fn time_of(line: &str) -> Option<i64> {
     static TIME: LazyLock<Regex> = LazyLock::new(|| {
         let dates = r"(?:[IWEF]|[0-9]{4}[-/])([01][0-9])[-/]?([0-3][0-9])|([A-Z][a-z]{2}) +([0-9]{1,2})";
-        Regex::new(&format!(r"(?-u)(?:{dates})[T ]([0-9]{{2}}):([0-9]{{2}}):([0-9]{{2}})"))
-            .expect("a valid pattern")
+        regex(&format!(r"(?-u)(?:{dates})[T ]([0-9]{{2}}):([0-9]{{2}}):([0-9]{{2}})"))
     });
     let prefix = &line[..line.floor_char_boundary(PREFIX_BYTES)];
     let Some(found) = TIME.captures(prefix).or_else(|| TIME.captures(line.rsplit_once(",\"time\":")?.1))
@@ -71,7 +70,7 @@ pub fn event_age(line: &str) -> Option<EventAge> {
         let ages = r"((?:[0-9]+[dhms])+)(?: \(x[0-9]+ over ((?:[0-9]+[dhms])+)\))?";
         let either =
             format!(r"(?-u)(?:Warning|Normal) +[A-Za-z]+ +{ages} |(?:^| ){ages} +(?:Warning|Normal) ");
-        Regex::new(&either).expect("a valid pattern")
+        regex(&either)
     });
     let found = AGE.captures(&line[..line.floor_char_boundary(PREFIX_BYTES)])?;
     let since_last = seconds(found.get(1).or(found.get(3))?.as_str())?;

@@ -74,8 +74,7 @@ impl Node {
     }
 
     pub(super) fn first_fixed(&self) -> Option<&Self> {
-        let mut children = self.items().iter().chain(self.entries().iter().map(|entry| &entry.node));
-        if self.mark.fixed { Some(self) } else { children.find_map(Self::first_fixed) }
+        if self.mark.fixed { Some(self) } else { self.children().find_map(Self::first_fixed) }
     }
 
     /// Equal, but for quoting: `"24"` and `24` mean the same to whoever reads these files.

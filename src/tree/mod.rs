@@ -16,7 +16,7 @@ pub use field::Field;
 pub use merge::Clash;
 pub use parse::{Parser, SyntaxError, split_documents};
 
-use crate::source::Span;
+use crate::source::{Sources, Span, Text};
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -89,6 +89,11 @@ impl Node {
         Self::new(parse::scalar(text.to_owned(), true), span)
     }
 
+    /// A string that keeps the origins of its text.
+    pub fn of_text(sources: &Sources, text: &Text) -> Self {
+        Self::string(text, sources.place(text))
+    }
+
     pub fn empty_map(span: Span) -> Self {
         Self::new(Value::Map(Vec::new()), span)
     }
@@ -125,6 +130,10 @@ impl Node {
 
     pub fn is_unknown(&self) -> bool {
         matches!(self.value, Value::Unknown(_))
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        self.items().iter().chain(self.entries().iter().map(|entry| &entry.node))
     }
 
     pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Self> {

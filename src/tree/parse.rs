@@ -169,8 +169,7 @@ impl Frame {
 fn weigh(node: &Node) -> Weight {
     let keys: usize = node.entries().iter().map(|entry| entry.key.len()).sum();
     let own = Weight { values: 1, bytes: keys + node.text().map_or(0, str::len), depth: 1 };
-    let children = node.items().iter().chain(node.entries().iter().map(|entry| &entry.node));
-    children.map(weigh).fold(own, |sum, child| Weight {
+    node.children().map(weigh).fold(own, |sum, child| Weight {
         values: sum.values + child.values,
         bytes: sum.bytes + child.bytes,
         depth: sum.depth.max(child.depth + 1),

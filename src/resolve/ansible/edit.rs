@@ -13,6 +13,7 @@ use crate::resolve::sed;
 use crate::resolve::shell::has_keyword;
 use crate::resolve::value::Value;
 use crate::source::{Span, Text, Why};
+use crate::syntax::range_of;
 
 pub fn apply(run: &mut Run, folder: &Path, module: Module, arguments: &Value, at: Span) -> Option<()> {
     let path = task::text(arguments, &["path", "dest", "destfile", "name"])?;
@@ -47,7 +48,7 @@ fn expression(pattern: &Text) -> Option<Regex> {
 }
 
 fn as_lines(text: &Text) -> Text {
-    Text::join([&text.part(text.trim_end_matches('\n')), &Text::glue("\n")], "")
+    text.part(text.trim_end_matches('\n')).with_line_end()
 }
 
 fn replace(text: &Text, arguments: &Value) -> Option<Text> {
@@ -105,7 +106,7 @@ fn expanded(replacement: &Text, subject: &Text, groups: &Captures) -> Option<Tex
 
 /// Each line's range, with its line end.
 fn lines(text: &Text) -> impl DoubleEndedIterator<Item = (Range<usize>, &str)> {
-    text.split_inclusive('\n').map(|line| (text.offset_of(line)..text.offset_of(line) + line.len(), line))
+    text.split_inclusive('\n').map(|line| (range_of(text, line), line))
 }
 
 /// The line that an edit takes among those that match.

@@ -7,6 +7,7 @@ use super::hosts::HostId;
 use super::play::Player;
 use super::task;
 use super::variables::Context;
+use crate::resolve::jinja;
 use crate::resolve::value::Value;
 use crate::source::{Text, Why};
 
@@ -46,15 +47,7 @@ impl Player<'_, '_, '_> {
         Some(match kind.as_str() {
             "loop" | "with_list" => items.to_vec(),
             "with_items" | "with_flattened" => items.iter().flat_map(task::one_or_many).cloned().collect(),
-            "with_dict" => {
-                let pair = |(key, value): &(Text, Value)| {
-                    Value::map([
-                        (Text::glue("key"), key.clone().into()),
-                        (Text::glue("value"), value.clone()),
-                    ])
-                };
-                items.iter().flat_map(Value::entries).map(pair).collect()
-            }
+            "with_dict" => items.iter().flat_map(Value::entries).map(jinja::dict_item).collect(),
             "with_indexed_items" => {
                 let pair = |(index, item): (i64, &Value)| {
                     [Value::number(index, at), item.clone()].into_iter().collect()

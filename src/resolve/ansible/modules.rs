@@ -6,7 +6,7 @@ use super::control::Step;
 use super::edit;
 use super::play::Player;
 use super::task::{self, Call, FREE_FORM, Module};
-use super::variables::{Context, any_text};
+use super::variables::Context;
 use crate::document::{Document, TELLING_KEYS};
 use crate::resolve::branch::Branch;
 use crate::resolve::disk::{self, Stream};
@@ -31,7 +31,7 @@ impl Call {
     pub(super) fn may_matter(&self) -> bool {
         let has_mark =
             |text: &Text| shell::has_keyword(text) || COMMAND_MARKS.iter().any(|mark| text.contains(mark));
-        !matches!(self.module, Module::Shell | Module::Command) || any_text(&self.arguments, &has_mark)
+        !matches!(self.module, Module::Shell | Module::Command) || self.arguments.any_text(&has_mark)
     }
 }
 

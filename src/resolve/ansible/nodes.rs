@@ -20,7 +20,7 @@ const OTHER_MACHINES: [&str; 10] =
     ["proxmox", "pve", "hypervisor", "esxi", "kvm", "ansible", "db", "database", "runner", "localhost"];
 
 fn is_other_machine(name: &str) -> bool {
-    let mut words = name.split(|c: char| !c.is_ascii_alphabetic());
+    let mut words = machines::words_of(name);
     machines::is_bystander(name) || words.any(|word| OTHER_MACHINES.contains(&word.trim_end_matches('s')))
 }
 

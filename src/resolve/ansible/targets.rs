@@ -10,7 +10,7 @@ use super::files::variables_home;
 use super::hosts::Hosts;
 use super::inventory::Inventory;
 use super::nodes;
-use super::variables::any_text;
+
 use crate::resolve::machines;
 use crate::source::Text;
 
@@ -72,7 +72,7 @@ impl Project<'_> {
         let ranges = |group: &String| {
             layers[group]
                 .iter()
-                .filter(|(_, value)| any_text(value, &is_range))
+                .filter(|(_, value)| value.any_text(&is_range))
                 .map(|(name, _)| name)
                 .collect_vec()
         };

@@ -4,7 +4,7 @@ use strum::EnumString;
 
 use crate::resolve::value::Value;
 use crate::source::{Span, Text};
-use crate::syntax::inventory;
+use crate::syntax::{inventory, range_of};
 
 /// The options that stand among the words of a command.
 const COMMAND_OPTIONS: [&str; 6] = ["chdir", "creates", "removes", "executable", "warn", "stdin"];
@@ -88,7 +88,7 @@ fn free_form(module: Module, text: &Text) -> Value {
             inventory::assignment(word).filter(|(name, _)| !is_command || COMMAND_OPTIONS.contains(name));
         if let Some((name, value)) = option {
             arguments.push((text.part(name), text.part(value).into()));
-            cuts.push((text.offset_of(word)..text.offset_of(word) + word.len(), Text::glue("")));
+            cuts.push((range_of(text, word), Text::glue("")));
         }
     }
     let rest = text.spliced(cuts);

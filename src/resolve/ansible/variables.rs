@@ -147,15 +147,6 @@ fn highest(layers: &[Layer], name: &str) -> Option<Value> {
     layers.iter().rev().find_map(|layer| layer.get(name).cloned())
 }
 
-pub(super) fn any_text(value: &Value, test: &impl Fn(&Text) -> bool) -> bool {
-    let mut inner = value.items().iter().chain(value.entries().iter().map(|(_, value)| value));
-    value.text().is_some_and(test) || inner.any(|value| any_text(value, test))
-}
-
-pub(super) fn is_template(text: &Text) -> bool {
-    text.contains("{{") || text.contains("{%")
-}
-
 impl Variables<'_> {
     /// A value with its expressions filled in.
     pub fn fill(&mut self, run: &mut Run, value: &Value) -> Value {
@@ -163,7 +154,7 @@ impl Variables<'_> {
             Value::String(text) if text.trim_start().starts_with("$ANSIBLE_VAULT") => {
                 Value::unknown(text.place(), Why::Encrypted)
             }
-            _ if any_text(value, &is_template) => jinja::interpolate(run, self, value),
+            _ if value.any_text(&jinja::is_template) => jinja::interpolate(run, self, value),
             _ => value.clone(),
         }
     }

@@ -66,6 +66,11 @@ fn pair((key, value): &(Text, Value)) -> Value {
     [key.clone().into(), value.clone()].into_iter().collect()
 }
 
+/// An entry as `dict2items` and `with_dict` give it.
+pub fn dict_item((key, value): &(Text, Value)) -> Value {
+    Value::map([(Text::glue("key"), key.clone().into()), (Text::glue("value"), value.clone())])
+}
+
 fn combined(base: &Value, over: &Value, is_recursive: bool) -> Option<Value> {
     let (Value::Map(own), Value::Map(others)) = (base, over) else { return None };
     let merged = |(key, value): &(Text, Value)| {
@@ -139,12 +144,7 @@ pub fn filter(input: &Value, name: &str, arguments: &Arguments, at: Span) -> Opt
             .map(|(one, other)| [one, other].into_iter().collect::<Value>())
             .collect(),
         "dictsort" => input.entries().iter().sorted_by_key(|(key, _)| key.to_lowercase()).map(pair).collect(),
-        "dict2items" => {
-            let item = |(key, value): &(Text, Value)| {
-                Value::map([(Text::glue("key"), key.clone().into()), (Text::glue("value"), value.clone())])
-            };
-            input.entries().iter().map(item).collect()
-        }
+        "dict2items" => input.entries().iter().map(dict_item).collect(),
         "combine" if arguments.named("list_merge").is_none() => {
             let is_recursive = arguments.named("recursive") == Some(&Value::Bool(true));
             arguments

@@ -56,9 +56,7 @@ impl Evaluator<'_, '_> {
             "select" | "reject" | "selectattr" | "rejectattr" => self.select(name, &input, arguments, at),
             "to_json" | "tojson" | "to_nice_json" => Some(literal(&input, Notation::Json).into()),
             // PyYAML writes a list or map of plain values on one line.
-            "to_yaml" if is_flat(&input) => {
-                Some(Text::join([&literal(&input, Notation::Json), &Text::glue("\n")], "").into())
-            }
+            "to_yaml" if is_flat(&input) => Some(literal(&input, Notation::Json).with_line_end().into()),
             "to_yaml" | "to_nice_yaml" => {
                 Some(yaml::write(self.run.sources, &input.to_node(self.run.sources, at)).into())
             }
@@ -159,6 +157,5 @@ fn default(input: Option<Value>, arguments: &Arguments, at: Span) -> Option<Valu
 }
 
 fn is_flat(value: &Value) -> bool {
-    let mut members = value.items().iter().chain(value.entries().iter().map(|(_, value)| value));
-    members.all(|member| !matches!(member, Value::List(_) | Value::Map(_)))
+    value.children().all(|member| !matches!(member, Value::List(_) | Value::Map(_)))
 }

@@ -21,6 +21,7 @@ use super::value::Value;
 use crate::limits;
 use crate::source::{Span, Text, Why};
 
+pub use collections::dict_item;
 pub use operators::truth;
 pub use print::printed;
 
@@ -50,10 +51,14 @@ pub fn render(run: &mut Run, scope: &mut dyn Scope, template: &Text) -> Text {
     .unwrap_or(body)
 }
 
+pub fn is_template(text: &Text) -> bool {
+    text.contains("{{") || text.contains("{%")
+}
+
 /// A playbook's value with its `{{ }}` filled in. A string that is one expression keeps that one's type.
 pub fn interpolate(run: &mut Run, scope: &mut dyn Scope, value: &Value) -> Value {
     match value {
-        Value::String(text) if text.contains("{{") || text.contains("{%") => {
+        Value::String(text) if is_template(text) => {
             let native = |evaluator: &mut Evaluator, statements: &[Stmt]| match statements {
                 [Stmt::EmitExpr(only)] => evaluator.defined(&only.expr).used_at(evaluator.place(only.span())),
                 _ => evaluator.rendered(statements).into(),

@@ -12,8 +12,7 @@ pub fn filter(input: &Value, name: &str, arguments: &Arguments) -> Option<Value>
     let text = input.text()?;
     let range = text.known()?.parse::<IpNet>().ok().or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from));
     let query = arguments.positional.first().map_or(Some(""), Value::known)?;
-    let string =
-        |value: String| Some(if value == text.as_str() { text.clone() } else { text.derive(&value) }.into());
+    let string = |value: String| Some(text.rewritten(&value).into());
     if name == "ipwrap" {
         return string(if text.parse::<std::net::Ipv6Addr>().is_ok() {
             format!("[{}]", text.as_str())

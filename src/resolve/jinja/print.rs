@@ -19,14 +19,14 @@ pub enum Notation {
 
 pub fn literal(value: &Value, notation: Notation) -> Text {
     let word = |python, json| Text::glue(if notation == Notation::Python { python } else { json });
-    let within = |open: Text, inside: &Text, close: Text| Text::join([&open, inside, &close], "");
+
     let string = |text: &Text| {
         let quote = word("'", "\"");
         let special = text.match_indices(|c| c == '\\' || c == '\n' || quote.starts_with(c));
         let escaped = text.spliced(
             special.map(|(at, found)| (at..at + 1, Text::glue(&format!("\\{}", found.replace('\n', "n"))))),
         );
-        within(quote.clone(), &escaped, quote)
+        escaped.between(&quote, &quote)
     };
     match value {
         Value::Null => word("None", "null"),
@@ -36,16 +36,12 @@ pub fn literal(value: &Value, notation: Notation) -> Text {
         Value::String(text) => string(text),
         Value::List(items) => {
             let items: Vec<Text> = items.iter().map(|item| literal(item, notation)).collect();
-            within(Text::glue("["), &Text::join(&items, ", "), Text::glue("]"))
+            Text::join(&items, ", ").between("[", "]")
         }
         Value::Map(entries) => {
             let entry =
                 |(key, value): &(Text, Value)| Text::join([&string(key), &literal(value, notation)], ": ");
-            within(
-                Text::glue("{"),
-                &Text::join(&entries.iter().map(entry).collect::<Vec<_>>(), ", "),
-                Text::glue("}"),
-            )
+            Text::join(&entries.iter().map(entry).collect::<Vec<_>>(), ", ").between("{", "}")
         }
     }
 }

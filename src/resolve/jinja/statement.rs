@@ -71,10 +71,7 @@ impl Evaluator<'_, '_> {
             // A call of a macro is unknown in its turn.
             Stmt::Macro(_) | Stmt::Import(_) | Stmt::FromImport(_) => {}
             _ => {
-                return Text::join(
-                    [&Text::unknown(self.source.place(), Why::Unsupported), &Text::glue("\n")],
-                    "",
-                );
+                return hole(self.source.place(), Why::Unsupported);
             }
         }
         Text::default()
@@ -229,7 +226,7 @@ fn lines_like(texts: &[&Text], gap: Text) -> Text {
 
 /// Any lines.
 fn hole(at: Span, why: Why) -> Text {
-    Text::join([&Text::unknown(at, why), &Text::glue("\n")], "")
+    Text::unknown(at, why).with_line_end()
 }
 
 fn loop_state(index: usize, length: usize, at: Span) -> Value {

@@ -78,19 +78,19 @@ pub fn joined(items: &[Value], separator: &str) -> Option<Value> {
 
 pub fn filter(input: &Value, name: &str, arguments: &Arguments) -> Option<Value> {
     let (text, first) = (&printed(input), arguments.positional.first());
-    let changed = |new: String| if new == text.as_str() { text.clone() } else { text.derive(&new) };
+
     Some(match name {
         "string" => text.clone().into(),
-        "lower" => changed(text.to_lowercase()).into(),
-        "upper" => changed(text.to_uppercase()).into(),
+        "lower" => text.rewritten(&text.to_lowercase()).into(),
+        "upper" => text.rewritten(&text.to_uppercase()).into(),
         "trim" => text.part(text.trim()).into(),
         "quote" if text.contains([' ', '\'', '"', '$', ';']) => crate::resolve::shell::quoted(text).into(),
         "quote" => text.clone().into(),
         "bool" => Value::Bool(["true", "yes", "on", "1"].contains(&text.known()?.to_lowercase().as_str())),
-        "int" => Value::Number(changed(input.integer()?.to_string())),
+        "int" => Value::Number(text.rewritten(&input.integer()?.to_string())),
         "basename" => text.part(text.known()?.rsplit('/').next()?).into(),
         "realpath" | "normpath" if text.starts_with('/') => {
-            changed(crate::source::normalised(text.known()?.as_ref()).to_string_lossy().into_owned()).into()
+            text.rewritten(&crate::source::normalised(text.known()?.as_ref()).to_string_lossy()).into()
         }
         "dirname" => text.slice(0..text.known()?.rfind('/').filter(|at| *at > 0)?).into(),
         "format" => formatted(text, &arguments.positional)?,

@@ -13,7 +13,7 @@ impl Build {
         let (name, namespace) = (generator.get("name").node()?, generator.get("namespace"));
         let mut data = Node::empty_map(name.span);
         for (key, value) in pairs(run, layer, generator)? {
-            *data.child_mut(&key, run.sources.place(&key)) = Node::string(&value, run.sources.place(&value));
+            *data.child_mut(&key, run.sources.place(&key)) = Node::of_text(run.sources, &value);
         }
         let is_same = |object: &&mut Object| object.is("ConfigMap", name.text(), namespace.text());
         match (generator.get("behavior").text(), self.objects.iter_mut().find(is_same)) {

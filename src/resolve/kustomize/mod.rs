@@ -127,8 +127,7 @@ impl Build {
         let resources = files.iter().filter_map(|path| {
             let is_yaml = path.extension().is_some_and(|own| own == "yaml" || own == "yml");
             let base = path.ancestors().filter(|above| bases.contains(above)).last();
-            let holds_objects =
-                || run.read(layer.folder, &Text::glue(&path.to_string_lossy())).text.contains("metadata:");
+            let holds_objects = || run.read_path(layer.folder, path).text.contains("metadata:");
             base.or_else(|| (is_yaml && holds_objects()).then_some(path))
         });
         let mut build = Self::default();
@@ -141,7 +140,7 @@ impl Build {
     /// Applies a folder's kustomization to the objects so far, as a component does.
     fn add_folder(&mut self, run: &mut Run, folder: &Path) -> Option<()> {
         let path = FILE_NAMES.iter().map(|name| folder.join(name)).find(|path| run.exists(path))?;
-        let own = run.read(folder, &Text::glue(&path.to_string_lossy()));
+        let own = run.read_path(folder, &path);
         if self.open.iter().any(|open| open == folder)
             || !run.spend(100 + self.open.len(), || own.text.place())
         {

@@ -90,7 +90,7 @@ fn retag_below(sources: &Sources, node: &mut Node, name: &str, tag: &Text) {
     };
     if let Some(image) = node.get_mut("image").filter(|image| image.text().is_some_and(is_named)) {
         let new = Text::join([&Text::glue(name), tag], ":");
-        *image = Node::string(&new, sources.place(&new));
+        *image = Node::of_text(sources, &new);
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Build, Layer, Object, text};
 use crate::resolve::patch::{self, Step};
 use crate::resolve::run::Run;
 use crate::source::{Text, Why};
-use crate::syntax::yaml;
+use crate::syntax::{range_of, yaml};
 use crate::tree::{Field, Node};
 
 impl Build {
@@ -27,7 +27,7 @@ impl Build {
         let source = replacement.get("source").node()?;
         let unknown = || {
             let gap = Text::unknown(run.sources.trace(source.span).place, Why::Edit);
-            Node::string(&gap, run.sources.place(&gap))
+            Node::of_text(run.sources, &gap)
         };
         let value = self.value_of(run, source).unwrap_or_else(unknown);
         for target in replacement.get("targets").items() {
@@ -57,7 +57,7 @@ impl Build {
         let Some(delimiter) = source.at("options.delimiter").text() else { return Some(value.clone()) };
         let whole = yaml::text_of(run.sources, value)?;
         let part = whole.part(whole.known()?.split(delimiter).nth(index(source.at("options"))?)?);
-        Some(Node::string(&part, run.sources.place(&part)))
+        Some(Node::of_text(run.sources, &part))
     }
 }
 
@@ -70,9 +70,9 @@ fn put_in(run: &Run, old: &Node, value: &Node, options: Field) -> Option<Node> {
     let Some(delimiter) = options.get("delimiter").text() else { return Some(value.clone()) };
     let whole = yaml::text_of(run.sources, old)?;
     let part = whole.known()?.split(delimiter).nth(index(options)?)?;
-    let start = whole.offset_of(part);
-    let new = whole.spliced([(start..start + part.len(), yaml::text_of(run.sources, value)?)]);
-    Some(Node::string(&new, run.sources.place(&new)))
+
+    let new = whole.spliced([(range_of(&whole, part), yaml::text_of(run.sources, value)?)]);
+    Some(Node::of_text(run.sources, &new))
 }
 
 /// `spec.ipPools.[name=p].cidr`, or `data.[a.json]`.

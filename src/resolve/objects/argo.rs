@@ -8,7 +8,7 @@ use crate::resolve::chart::{self, LocalChart};
 use crate::resolve::disk::path_in;
 use crate::resolve::helm::Typing;
 use crate::resolve::run::Run;
-use crate::source::Text;
+
 use crate::syntax::sed::regex;
 use crate::syntax::yaml;
 use crate::tree::Field;
@@ -68,7 +68,7 @@ fn layer_files(run: &mut Run, object: &Object, helm: Field, chart: Option<&Path>
             && entry.text().is_some_and(|path| !path.contains("://"));
         release.is_partial |= files.is_empty() && !may_lack;
         for path in files {
-            let file = run.read(Path::new("/"), &Text::glue(&path.to_string_lossy()));
+            let file = run.read_path(Path::new("/"), &path);
             release.layer_file(run, &file);
         }
     }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Object;
 use crate::document::Content;
 use crate::resolve::run::Run;
-use crate::resolve::{has_extension, template};
+use crate::resolve::{disk, has_extension, template};
 use crate::source::FileId;
 use crate::tree::{Field, Node};
 use crate::workspace::Workspace;
@@ -58,7 +58,7 @@ fn nearest_first(run: &Run, from: FileId, files: &[FileId]) -> Vec<FileId> {
 
 fn closeness(run: &Run, one: FileId, other: FileId) -> usize {
     let [one, other] = [one, other].map(|id| run.workspace.file(id).absolute);
-    one.components().zip(other.components()).take_while(|(a, b)| a == b).count()
+    disk::shared_start(&one, &other)
 }
 
 /// The files in which each word stands after `name:`.

@@ -73,7 +73,7 @@ fn add_network(run: &Run, cluster: &mut Node, network: Field) {
         let joined = texts
             .filter(|texts| !texts.is_empty() && blocks.is_complete())
             .map(|texts| Text::join(&texts, ","));
-        let joined = joined.map(|text| Node::string(&text, run.sources.place(&text)));
+        let joined = joined.map(|text| Node::of_text(run.sources, &text));
         kubeadm::copy(cluster, key, joined.as_ref().map_or(blocks, Node::field));
     }
 }
@@ -82,12 +82,12 @@ fn add_network(run: &Run, cluster: &mut Node, network: Field) {
 fn endpoint(run: &Run, endpoint: Field) -> Option<Node> {
     let text = |key| yaml::text_of(run.sources, endpoint.get(key).node()?);
     let host = text("host").filter(|host| !host.is_empty())?;
-    let [open, close] = if host.contains(':') { ["[", "]"] } else { ["", ""] }.map(Text::glue);
-    let mut whole = Text::join([&open, &host, &close], "");
+    let [open, close] = if host.contains(':') { ["[", "]"] } else { ["", ""] };
+    let mut whole = host.between(open, close);
     if let Some(port) = text("port").filter(|port| port.known().is_some_and(|port| port != "0")) {
         whole = Text::join([&whole, &port], ":");
     }
-    Some(Node::string(&whole, run.sources.place(&whole)))
+    Some(Node::of_text(run.sources, &whole))
 }
 
 fn add_control_plane(cluster: &mut Node, spec: Field) {

@@ -68,7 +68,7 @@ fn default_range(networking: Field, v4: &str, v6: &str, at: Span) -> Option<Node
 fn version(run: &Run, image: &Node) -> Option<Node> {
     let image = yaml::text_of(run.sources, image)?;
     let tag = image.part(image.split_once("kindest/node:")?.1.split('@').next()?);
-    Some(Node::string(&tag, run.sources.place(&tag)))
+    Some(Node::of_text(run.sources, &tag))
 }
 
 fn apply_patches(run: &Run, owner: Field, documents: &mut [Node]) {

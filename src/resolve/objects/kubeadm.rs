@@ -50,7 +50,7 @@ pub fn give(run: &mut Run, object: &Object, maker: Maker, whole: &Node, others: 
     for key in
         ["kubernetesVersion", "controlPlaneEndpoint"].into_iter().filter(|key| !whole.at(key).is_present())
     {
-        cluster.put(key, Node::string(&chosen, run.sources.place(&chosen)));
+        cluster.put(key, Node::of_text(run.sources, &chosen));
     }
     let roots = std::iter::once(cluster).chain(others);
     let yaml = Yaml { has_branches: object.has_branches, ..Yaml::of_roots(roots, whole.span) };

@@ -37,7 +37,7 @@ impl Variables {
         // The value is put in before the YAML is parsed, so it may be a list or have quotes of its own.
         let parsed = text.is_gap().then(|| yaml::first_root(sources, &filled)).flatten();
         let parsed = parsed.filter(|node| !node.is_map() || filled.starts_with('{'));
-        Some(parsed.unwrap_or_else(|| Node::string(&filled, sources.place(&filled))))
+        Some(parsed.unwrap_or_else(|| Node::of_text(sources, &filled)))
     }
 
     fn value(&self, sources: &Sources, at: Span) -> Option<Text> {

@@ -42,6 +42,11 @@ pub struct Pending {
 }
 
 impl Shell<'_, '_> {
+    /// The end of an arm that has got this far.
+    fn arm_end(&self, flow: Flow, branch: Branch) -> Pending {
+        Pending { state: self.state.clone(), disk: self.run.disk.clone(), flow, branch }
+    }
+
     /// Follows every arm that may be taken. `default` is the one that the script takes if it is given nothing.
     fn branch(
         &mut self,
@@ -71,12 +76,7 @@ impl Shell<'_, '_> {
             if Some(index) == default && flow != Flow::Exit {
                 (doubt, kept) = (Doubt::NotDefault, self.pending.len());
             }
-            ends.push(Pending {
-                state: self.state.clone(),
-                disk: self.run.disk.clone(),
-                flow,
-                branch: branch.clone(),
-            });
+            ends.push(self.arm_end(flow, branch.clone()));
         }
         if doubt == Doubt::NotDefault {
             self.pending.truncate(kept);
@@ -146,13 +146,13 @@ impl Shell<'_, '_> {
             flow => flow,
         };
         let Some(branch) = caught.first().map(|left| left.branch.clone()) else { return resumed(flow) };
-        let own = Pending { state: self.state.clone(), disk: self.run.disk.clone(), flow, branch };
+        let own = self.arm_end(flow, branch);
         self.join(
             caught.into_iter().chain([own]).map(|end| Pending { flow: resumed(end.flow), ..end }).collect(),
         )
     }
 
-    /// Runs `then` if the test holds, and `otherwise` if it fails.
+    /// Runs `arm` for each answer that the test may give.
     fn either(&mut self, truth: Truth, test: Span, mut arm: impl FnMut(&mut Self, bool) -> Flow) -> Flow {
         let default = match truth {
             Truth::Yes | Truth::No => return arm(self, truth == Truth::Yes),
@@ -306,25 +306,14 @@ impl Shell<'_, '_> {
     }
 
     fn any_rounds(&mut self, at: Span, is_past_limit: bool, round: impl Fn(&mut Self) -> Flow) {
-        let before = Pending {
-            state: self.state.clone(),
-            disk: self.run.disk.clone(),
-            flow: Flow::Next(Truth::Yes),
-            branch: Branch::repeated(at),
-        };
+        let before = self.arm_end(Flow::Next(Truth::Yes), Branch::repeated(at));
         let earlier = before.state.variables.clone();
         let flow = round(self);
-        // What one round changes, the next may change again.
-        let why = if is_past_limit { Why::Limit("a loop's rounds") } else { Why::Branch };
-        let after = Pending {
-            state: self.state.clone(),
-            disk: self.run.disk.clone(),
-            flow,
-            branch: before.branch.clone(),
-        };
+        let after = self.arm_end(flow, Branch::repeated(at));
         self.join(vec![after, before]);
         if is_past_limit {
-            self.state.forget_changes(&earlier, &Text::unknown(at, why));
+            // What one round changes, the next may change again.
+            self.state.forget_changes(&earlier, &Text::unknown(at, Why::Limit("a loop's rounds")));
         }
     }
 

@@ -83,7 +83,7 @@ pub fn resolve(workspace: &Workspace, source: &Source) -> Option<Vec<Setup>> {
 /// Text as one word of a command.
 pub fn quoted(text: &Text) -> Text {
     let escaped = text.spliced(text.match_indices('\'').map(|(at, _)| (at..at + 1, Text::glue("'\\''"))));
-    Text::join([&Text::glue("'"), &escaped, &Text::glue("'")], "")
+    escaped.between("'", "'")
 }
 
 /// A script's text, which its tree's ranges point into.
@@ -155,10 +155,14 @@ impl<'r, 'a> Shell<'r, 'a> {
     /// Runs a script whose caller is in view. `prelude` sets its arguments and its environment.
     pub fn run_with_prelude(&mut self, prelude: &Text, script: &Text, path: Option<PathBuf>) {
         self.evaluate(prelude, None);
+        self.run_main(script, path);
+        self.give_environment(is_kubelet_variable);
+    }
+
+    fn run_main(&mut self, script: &Text, path: Option<PathBuf>) {
         self.main.clone_from(&path);
         self.enter(path.as_ref().map_or_else(String::new, |path| path.display().to_string()));
         self.evaluate(script, path);
-        self.give_environment(is_kubelet_variable);
     }
 
     /// Runs commands that are one step of something longer.
@@ -169,9 +173,7 @@ impl<'r, 'a> Shell<'r, 'a> {
 
     /// Runs a whole script, and then whatever of it nothing has reached.
     pub fn run_script(&mut self, text: &Text, path: Option<PathBuf>) {
-        self.main.clone_from(&path);
-        self.enter(path.as_ref().map_or_else(String::new, |path| path.display().to_string()));
-        self.evaluate(text, path);
+        self.run_main(text, path);
         // They may be called by a name that the caller gives, or from a script that we cannot see.
         for (name, function) in self.functions.clone() {
             let is_reachable = self.has_dispatched || function.script.path == self.main;
@@ -221,7 +223,7 @@ impl<'r, 'a> Shell<'r, 'a> {
         let mut variables: Option<Node> = None;
         for (name, value) in self.state.scalars().filter(|(name, _)| is_wanted(name)) {
             let value = template::blanked(value);
-            let value = Node::string(&value, self.run.sources.place(&value));
+            let value = Node::of_text(self.run.sources, &value);
             *variables.get_or_insert(Node::empty_map(value.span)).child_mut(name, value.span) = value.clone();
         }
         if let Some(variables) = variables {
@@ -319,7 +321,7 @@ impl<'r, 'a> Shell<'r, 'a> {
     }
 
     fn print_line(&mut self, text: &Text) {
-        self.print(&Text::join([text, &Text::glue("\n")], "").into());
+        self.print(&text.with_line_end().into());
     }
 
     fn take_input(&mut self) -> Option<Stream> {
@@ -354,9 +356,7 @@ impl<'r, 'a> Shell<'r, 'a> {
                     input = Some(self.run.read(&self.state.folder, &path));
                 }
                 Redirection::HereDocument(body) => input = body.get().map(|body| self.string(body).into()),
-                Redirection::HereString(word) => {
-                    input = Some(Text::join([&self.string(word), &Text::glue("\n")], "").into())
-                }
+                Redirection::HereString(word) => input = Some(self.string(word).with_line_end().into()),
                 Redirection::Output { path, appends } => target = Some(Some((self.string(path), *appends))),
                 Redirection::OutputElsewhere => target = Some(None),
                 Redirection::Other => {}

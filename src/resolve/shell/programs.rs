@@ -92,7 +92,7 @@ impl Shell<'_, '_> {
         if self.state.output.is_some() {
             let paths = arguments.iter().filter(|word| word.contains('.') && !word.contains([' ', ':']));
             paths.take(8).for_each(|path| output.push(&self.run.read(&self.state.folder, path)));
-            output.text = Text::join([&Text::unknown(at, Why::Command), &Text::glue("\n")], "");
+            output.text = Text::unknown(at, Why::Command).with_line_end();
             self.print(&output);
         }
     }
@@ -100,9 +100,7 @@ impl Shell<'_, '_> {
     fn create_kind_cluster(&mut self, arguments: &[Text], at: Span) {
         let (words, input) = (self.run.words(arguments), self.take_input());
         if let Some(path) = Flags::parse(&words, at, &["retain"]).all(&["config"]).last() {
-            let given = input.filter(|_| ["-", "/dev/stdin"].contains(&path.text.as_str()));
-            let config =
-                given.unwrap_or_else(|| self.run.read(&self.state.folder, &self.run.sources.text(path.span)));
+            let config = self.run.read_argument(&self.state.folder, path, input);
             self.run.apply(&config, Usage::Applied);
         }
     }
@@ -110,7 +108,7 @@ impl Shell<'_, '_> {
     /// A configuration that is written only for such a job, and has no networks, is of no cluster.
     fn side_job(&mut self, words: &[Word], at: Span) {
         for path in Flags::parse(words, at, &[]).all(&["config"]) {
-            let config = self.run.read(&self.state.folder, &self.run.sources.text(path.span));
+            let config = self.run.read_argument(&self.state.folder, path, None);
             if config.files.is_empty() && !config.text.contains("networking") {
                 self.run.use_up(&config);
             }
@@ -137,9 +135,8 @@ impl Shell<'_, '_> {
                 }
                 let flags = Flags::parse(&words[1..], at, &[]);
                 if let Some((usage, path)) = usage.zip(flags.all(&["config"]).last()) {
-                    let config = input
-                        .filter(|_| path.text == "/dev/stdin")
-                        .unwrap_or_else(|| self.run.read(&folder, &self.run.sources.text(path.span)));
+                    // To kubeadm, `-` is a file's name.
+                    let config = self.run.read_argument(&folder, path, input.filter(|_| path.text != "-"));
                     self.run.apply(&config, usage);
                 }
             }

@@ -139,7 +139,7 @@ impl<'r, 'a> Actions<'r, 'a> {
     fn copy(&mut self, source: &Path, target: PathBuf) {
         let at = self.run.entry.id;
         if self.run.spend(1, || Span::new(at, 0..0)) && self.run.exists(source) {
-            let file = self.run.read(&self.folder, &Text::glue(&source.to_string_lossy()));
+            let file = self.run.read_path(&self.folder, source);
             if !file.text.is_gap() {
                 self.run.write(target, file);
             }

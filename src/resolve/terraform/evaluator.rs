@@ -194,6 +194,6 @@ impl<'r, 'a> Evaluator<'r, 'a> {
 fn measure(value: &Value, depth: usize, size: &mut usize) -> bool {
     *size += 1 + value.text().map_or(0, |text| text.len() / BYTES_PER_ITEM);
     *size += value.entries().iter().map(|(key, _)| key.len() / BYTES_PER_ITEM).sum::<usize>();
-    let mut children = value.items().iter().chain(value.entries().iter().map(|(_, value)| value));
-    *size <= LARGEST && depth > 0 && children.all(|child| measure(child, depth - 1, size))
+
+    *size <= LARGEST && depth > 0 && value.children().all(|child| measure(child, depth - 1, size))
 }

@@ -80,7 +80,7 @@ impl Evaluator<'_, '_> {
         };
         let value = self.descend(scope, start, rest, at);
         self.afford(value.text().map_or(0, |text| text.weight() / 256), at);
-        values::used_at(value, at)
+        value.used_at(at)
     }
 
     fn descend(&mut self, scope: &Scope, mut value: Value, steps: &[Step], at: Span) -> Value {

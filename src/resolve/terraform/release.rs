@@ -38,7 +38,7 @@ fn assignment(run: &mut Run, setting: &Value, at: Span) -> Option<Word> {
     let value = match setting.get("value")? {
         Value::List(items) => {
             let items: Vec<Text> = items.iter().map(|item| as_text(item, at)).collect();
-            Text::join([&Text::glue("{"), &Text::join(&items, ","), &Text::glue("}")], "")
+            Text::join(&items, ",").between("{", "}")
         }
         single => as_text(single, at),
     };

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::config::{self, Block, Module, Modules};
+use crate::resolve::disk;
 use crate::source::FileId;
 use crate::workspace::File;
 
@@ -121,8 +122,7 @@ pub fn find(modules: &Modules) -> Vec<Vec<Root>> {
 
     let owner = |file: &File| {
         let nearness = |module: &&Rc<Module>| {
-            let shared = module.folder.components().zip(file.folder().components());
-            (shared.take_while(|(a, b)| a == b).count(), file.absolute.starts_with(&module.folder))
+            (disk::shared_start(&module.folder, file.folder()), file.absolute.starts_with(&module.folder))
         };
         let nearest = roots.iter().max_set_by_key(nearness).into_iter();
         nearest.filter(|module| fits(modules, file, module)).exactly_one().ok().map(|module| &module.folder)

@@ -42,8 +42,7 @@ pub fn lost(value: &Value, at: Span) -> Value {
 
 /// Whether Terraform surely fails to work it out.
 pub fn is_failure(value: &Value) -> bool {
-    value.text().is_some_and(|text| text.gaps().any(|(_, why)| why == Why::Absent))
-        || value.items().iter().chain(value.entries().iter().map(|(_, value)| value)).any(is_failure)
+    value.any_text(&|text| text.gaps().any(|(_, why)| why == Why::Absent))
 }
 
 pub fn as_text(value: &Value, at: Span) -> Text {
@@ -99,15 +98,6 @@ pub fn index(value: &Value, key: &Value, at: Span) -> Value {
             key.parse().ok().and_then(|position: usize| items.get(position)).cloned().unwrap_or_else(absent)
         }
         _ => absent(),
-    }
-}
-
-/// The same value, with its text marked as put in at `at`.
-pub fn used_at(value: Value, at: Span) -> Value {
-    match value {
-        Value::String(text) => Value::String(text.used_at(at)),
-        Value::Number(text) => Value::Number(text.used_at(at)),
-        other => other,
     }
 }
 

@@ -41,10 +41,10 @@ pub fn inits(run: &Run) -> usize {
 /// It is the same for machines that run the same scripts, with values that differ only in their numbers.
 fn likeness(machine: &Machine) -> Vec<String> {
     let described = |call: &Message| {
-        let values =
-            ["inline", "args", "env"].into_iter().filter_map(|name| call.option(name)).flat_map(|value| {
-                [value].into_iter().chain(value.items()).chain(value.entries().iter().map(|(_, value)| value))
-            });
+        let values = ["inline", "args", "env"]
+            .into_iter()
+            .filter_map(|name| call.option(name))
+            .flat_map(|value| [value].into_iter().chain(value.children()));
         let words =
             values.filter_map(Value::text).flat_map(|text| text.chars()).filter(|c| !c.is_ascii_digit());
         let files = ["path", "playbook"].into_iter().filter_map(|name| call.text_option(name));
@@ -145,5 +145,5 @@ fn quoted(value: &Value, call: &Message) -> Text {
         other => other.text().cloned().unwrap_or_else(|| Text::unknown(call.at, Why::Unsupported)),
     };
     let escaped = text.spliced(text.match_indices('"').map(|(at, _)| (at..at, Text::glue("\\"))));
-    Text::join([&Text::glue("\""), &escaped, &Text::glue("\"")], "")
+    escaped.between("\"", "\"")
 }

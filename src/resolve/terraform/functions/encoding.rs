@@ -38,9 +38,7 @@ pub fn to_yaml(sources: &Sources, value: &Value, at: Span) -> Text {
 }
 
 fn to_json(value: &Value, at: Span) -> Text {
-    let enclosed = |open, parts: Vec<Text>, close| {
-        Text::join([&Text::glue(open), &Text::join(&parts, ","), &Text::glue(close)], "")
-    };
+    let enclosed = |open, parts: Vec<Text>, close| Text::join(&parts, ",").between(open, close);
     match value {
         Value::Null => Text::glue("null"),
         Value::String(text) => json_string(text),
@@ -66,8 +64,5 @@ pub fn json_string(text: &Text) -> Text {
         };
         Some((at..at + 1, Text::glue(&escaped)))
     };
-    Text::join(
-        [&Text::glue("\""), &text.spliced(text.char_indices().filter_map(escape)), &Text::glue("\"")],
-        "",
-    )
+    text.spliced(text.char_indices().filter_map(escape)).between("\"", "\"")
 }

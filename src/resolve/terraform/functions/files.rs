@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::resolve::disk;
 use crate::resolve::terraform::evaluator::{Evaluator, InstanceId, Scope};
 use crate::resolve::terraform::template::Form;
-use crate::resolve::terraform::values;
+
 use crate::resolve::value::Value;
 use crate::source::{Source, Span, Text, Why};
 
@@ -60,9 +60,7 @@ impl Evaluator<'_, '_> {
     ) -> Option<Value> {
         self.afford(source.text.len() / 16, at).then_some(())?;
         let template = hcl_edit::parser::parse_template(&source.text).ok()?;
-        let bind = |scope: Scope, (name, value): &(Text, Value)| {
-            scope.with(name, values::used_at(value.clone(), at))
-        };
+        let bind = |scope: Scope, (name, value): &(Text, Value)| scope.with(name, value.clone().used_at(at));
         let scope = names.entries().iter().fold(Scope::closed(instance, source), bind);
         Some(self.template(&scope, &template, Form::Lines))
     }

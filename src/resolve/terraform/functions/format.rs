@@ -10,11 +10,10 @@ use crate::limits;
 use crate::resolve::terraform::values::as_text;
 use crate::resolve::value::Value;
 use crate::source::{Span, Text};
+use crate::syntax::regex;
 
-static VERB: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"%(?<flag>[-0]?)(?<width>[0-9]{0,2})(?:\[(?<index>[0-9]+)\])?(?<verb>.)")
-        .expect("it is a valid pattern")
-});
+static VERB: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"%(?<flag>[-0]?)(?<width>[0-9]{0,2})(?:\[(?<index>[0-9]+)\])?(?<verb>.)"));
 
 pub fn call(name: &str, arguments: &[Value], at: Span) -> Option<Value> {
     let [Value::String(layout), rest @ ..] = arguments else { return None };

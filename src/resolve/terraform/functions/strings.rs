@@ -39,11 +39,10 @@ pub fn call(name: &str, arguments: &[Value], at: Span) -> Option<Value> {
 }
 
 fn of_one(name: &str, text: &Text, at: Span) -> Option<Value> {
-    let changed = |new: String| if new == text.as_str() { text.clone() } else { text.derive(&new) };
     let result = match name {
         "length" => return Some(values::count(Some(text).filter(|text| text.is_ascii())?.len(), at)),
-        "lower" => changed(text.to_lowercase()),
-        "upper" => changed(text.to_uppercase()),
+        "lower" => text.rewritten(&text.to_lowercase()),
+        "upper" => text.rewritten(&text.to_uppercase()),
         "trimspace" => text.part(text.trim()),
         "chomp" => text.part(text.trim_end_matches(['\r', '\n'])),
         "abspath" | "pathexpand" => text.clone(),

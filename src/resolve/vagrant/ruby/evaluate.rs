@@ -10,13 +10,12 @@ use super::value::{Closure, Value, not_followed};
 use super::{Invocation, Outcome, Ruby, Stop, hashes};
 use crate::limits;
 use crate::source::{Span, Text, Why};
+use crate::syntax::regex;
 use crate::syntax::ruby::{Expression, Kind};
 
 /// A variable that is assigned, appended to, or given a key.
-static CHANGED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"([$@]?\w+)(?:\[.*\]|(?:, *\*?\w+)+)? *(?:<<|(?:\|\||&&|[-+*])?=[^=~>])")
-        .expect("a valid pattern")
-});
+static CHANGED: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"([$@]?\w+)(?:\[.*\]|(?:, *\*?\w+)+)? *(?:<<|(?:\|\||&&|[-+*])?=[^=~>])"));
 
 impl Ruby<'_, '_> {
     pub(super) fn evaluate(&mut self, expression: &Expression) -> Outcome {

@@ -8,11 +8,10 @@ use super::value::Value;
 use super::{Invocation, Outcome, Ruby, Stop, lists};
 use crate::limits;
 use crate::source::{Text, Why};
+use crate::syntax::regex;
 
-static LEADING_NUMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^\s*([-+]?[0-9]+(?:_[0-9]+)*)").expect("a valid pattern"));
-static DIRECTIVE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"%(?:\{(\w+)\}|(0?)([0-9]{0,2})(.?))").expect("a valid pattern"));
+static LEADING_NUMBER: LazyLock<Regex> = LazyLock::new(|| regex(r"^\s*([-+]?[0-9]+(?:_[0-9]+)*)"));
+static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| regex(r"%(?:\{(\w+)\}|(0?)([0-9]{0,2})(.?))"));
 
 impl Ruby<'_, '_> {
     pub(super) fn string_method(&mut self, own: &Text, call: Invocation) -> Outcome {
