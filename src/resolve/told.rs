@@ -34,7 +34,7 @@ pub fn commands(text: &Text, has_init: bool) -> Text {
         |line: &&str| prose::is_sentence(line) || line.contains('`') || prose::runs_on(line);
     let mentions = statements(text).filter(is_within_words).flat_map(prose::commands);
     let (inits, others): (Vec<Mention>, Vec<Mention>) =
-        mentions.partition(|mention| is_init(mention.command));
+        mentions.partition(|mention| spells_init(mention.command));
     let ranges = inits.iter().filter_map(|init| init.command.split("--pod-network-cidr").nth(1));
     let agree = ranges.filter_map(|rest| rest.trim_start_matches(['=', ' ']).split(' ').next()).all_equal();
     let telling = inits.iter().filter(|init| TELLING_FLAGS.iter().any(|flag| init.command.contains(flag)));
@@ -52,7 +52,7 @@ pub fn commands(text: &Text, has_init: bool) -> Text {
     script
 }
 
-pub fn is_init(command: &str) -> bool {
+pub fn spells_init(command: &str) -> bool {
     command
         .split_whitespace()
         .tuple_windows()

@@ -188,7 +188,7 @@ impl Commands {
     fn add_told(&mut self, sources: &Sources, text: &Text) -> Told {
         let has_document = text.lines().any(|line| line.trim_start().starts_with("podSubnet:"));
         let mut script = told::commands(text, self.has_init || has_document);
-        let has_init = self.has_init || has_document || script.lines().any(told::is_init);
+        let has_init = self.has_init || has_document || script.lines().any(told::spells_init);
         let has_flags =
             ["--cluster-cidr", "--service-cluster-ip-range"].iter().any(|flag| text.contains(flag));
         let facts = told::facts(sources, text, has_init || has_flags);
@@ -213,7 +213,7 @@ impl Commands {
             return;
         }
         let script = if is_powershell { &mut self.powershell } else { &mut self.shell };
-        self.has_init |= told::is_init(start);
+        self.has_init |= told::spells_init(start);
         let mut lines = text[text.offset_of(start)..].lines().take(LONGEST_COMMAND).peekable();
         while let Some(line) = lines.next() {
             let line = line.trim_start_matches('>');
@@ -241,7 +241,7 @@ impl Commands {
             if self.is_post && prose::runs_on(line) {
                 continue;
             } else if self.is_post
-                && told::is_init(line)
+                && told::spells_init(line)
                 && !line.contains(['-', '\\', '$', '–', '—'])
                 && !has_flags_below(text, line)
             {

@@ -113,8 +113,8 @@ impl Player<'_, '_, '_> {
         let name = path.file_name()?.to_string_lossy();
         let is_read =
             is_ours(&file.text) || ["resolv", "kube", "haproxy"].iter().any(|part| name.contains(part));
-        let is_spare = self.is_trial && !may_init(&file.text);
-        if is_spare || !(is_read || has_extension(&name, &READ_EXTENSIONS)) {
+        let trial_skips_it = self.is_trial && !may_init(&file.text);
+        if trial_skips_it || !(is_read || has_extension(&name, &READ_EXTENSIONS)) {
             return None;
         }
         if is_template {
@@ -184,10 +184,12 @@ impl Player<'_, '_, '_> {
     fn command(&mut self, step: &Step) -> Option<()> {
         let mut script = self.command_line(step)?;
         let changes_cluster = ["kubectl ", "helm "].iter().any(|program| script.starts_with(program));
-        let is_spare = self.is_trial
+        let trial_skips_it = self.is_trial
             && step.call.module != Module::Script
             && !["init", ".sh"].iter().any(|mark| script.contains(mark));
-        if is_spare || changes_cluster && !self.cluster_commands.insert((step.call.at, script.to_string())) {
+        if trial_skips_it
+            || changes_cluster && !self.cluster_commands.insert((step.call.at, script.to_string()))
+        {
             return None;
         }
         if let Some(input) = task::argument(&step.arguments, &["stdin"]) {

@@ -97,7 +97,7 @@ impl Shell<'_, '_> {
         let Pending { state, disk, flow, .. } = ends.remove(0);
         (self.state, self.run.disk) = (state, disk);
         for end in ends {
-            self.state.allow(&end.state);
+            self.state.mark_overridable(&end.state);
             self.run.disk.add_missing(end.disk);
         }
         match flow {

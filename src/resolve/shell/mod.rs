@@ -177,7 +177,7 @@ impl<'r, 'a> Shell<'r, 'a> {
         // They may be called by a name that the caller gives, or from a script that we cannot see.
         for (name, function) in self.functions.clone() {
             let is_reachable = self.has_dispatched || function.script.path == self.main;
-            if is_reachable && !self.called.contains(&name) && self.is_spare(&function) {
+            if is_reachable && !self.called.contains(&name) && self.is_worth_calling(&function) {
                 self.isolated(|shell| shell.call(&name, &function, None));
             }
         }
@@ -186,7 +186,7 @@ impl<'r, 'a> Shell<'r, 'a> {
     }
 
     /// Whether a function that nothing called has anything of ours, other than a second `kubeadm init`.
-    fn is_spare(&self, function: &Function) -> bool {
+    fn is_worth_calling(&self, function: &Function) -> bool {
         let body = &function.script.text[function.body.range.clone()];
 
         has_keyword(body) && (self.has_dispatched || !self.run.setup.documents.iter().any(Document::is_init))

@@ -131,7 +131,7 @@ impl State {
 
     /// Marks what another arm, which the caller could choose, would have made different.
     /// An empty value that the caller can fill is one that the caller is meant to fill.
-    pub fn allow(&mut self, other: &Self) {
+    pub fn mark_overridable(&mut self, other: &Self) {
         for name in self.changes(&other.variables) {
             let from_caller = other
                 .scalar(&name)
