@@ -7,6 +7,7 @@ pub mod inventory;
 pub mod log;
 pub mod make;
 pub mod markdown;
+pub mod posix;
 pub mod powershell;
 pub mod prose;
 pub mod ruby;

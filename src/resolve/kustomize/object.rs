@@ -1,7 +1,7 @@
 //! One object of a build: what selects it, and the changes to its name, labels and images.
 
 use crate::source::{FileId, Sources, Span, Text};
-use crate::syntax::sed::regex;
+use crate::syntax::posix::regex;
 use crate::syntax::yaml;
 use crate::tree::{Field, Node};
 

@@ -9,7 +9,7 @@ use crate::resolve::disk::path_in;
 use crate::resolve::helm::Typing;
 use crate::resolve::run::Run;
 
-use crate::syntax::sed::regex;
+use crate::syntax::posix::regex;
 use crate::syntax::yaml;
 use crate::tree::Field;
 

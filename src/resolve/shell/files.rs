@@ -78,10 +78,6 @@ impl Shell<'_, '_> {
         true
     }
 
-    pub(super) fn input_or_gap(&mut self, at: Span) -> Stream {
-        self.take_input().unwrap_or_else(|| Stream::unchanged(Text::unknown(at, Why::Input)))
-    }
-
     fn copy(&mut self, operands: &[Text]) {
         // The other host's files stand among this one's.
         let local =

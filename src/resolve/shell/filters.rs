@@ -8,7 +8,7 @@ use crate::resolve::{sed, yq};
 use crate::source::{Span, Text, Why};
 use crate::syntax::flags::Options;
 use crate::syntax::name_length;
-use crate::syntax::sed::regex;
+use crate::syntax::posix::regex;
 
 const LONGEST_SEQUENCE: i64 = 1024;
 

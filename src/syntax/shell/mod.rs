@@ -1,17 +1,19 @@
 //! POSIX shell and bash. What does not parse is skipped, so templates and half-typed scripts still give a tree.
 
+mod compound;
+mod redirection;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod word;
 
-use std::cell::{Cell, OnceCell};
-use std::rc::Rc;
+use std::cell::Cell;
 
 pub use tree::*;
 
-use super::{is_name, name_length, placeholder_length};
+use super::{is_name, name_length};
 use crate::limits;
+use redirection::Opening;
 
 pub struct Parsed {
     pub commands: List,
@@ -35,15 +37,6 @@ struct Parser<'a> {
     too_deep_at: &'a Cell<Option<usize>>,
     /// The here-documents that start on the next line.
     pending: Vec<Opening>,
-}
-
-struct Opening {
-    delimiter: String,
-    expands: bool,
-    strips_tabs: bool,
-    /// Whether its last line may be indented. That is forgiven where the whole script may be, as in YAML.
-    may_indent: bool,
-    body: Rc<OnceCell<Word>>,
 }
 
 /// The length of the line continuation that `text` starts with. Blanks after the backslash are forgiven.
@@ -187,141 +180,9 @@ impl<'a> Parser<'a> {
         Command { range: start..start + self.text[start..self.at].trim_end().len(), kind, redirections }
     }
 
-    /// The commands up to `closer`, which a broken script may lack.
-    fn block(&mut self, closer: &str) -> List {
-        let list = self.list();
-        self.eat_keyword(closer);
-        list
-    }
-
-    fn compound(&mut self) -> Option<Kind> {
-        Some(match () {
-            () if self.eat_keyword("if") => self.conditional(),
-            () if self.eat_keyword("for") || self.eat_keyword("select") => self.for_loop(),
-            () if self.is_at("while") || self.is_at("until") => {
-                let is_until = self.eat("until") || !self.eat("while");
-                Kind::While { is_until, test: self.block("do"), body: self.block("done") }
-            }
-            () if self.eat_keyword("case") => self.case(),
-            () if self.eat_keyword("{") => Kind::Group(self.block("}")),
-            () if self.eat_keyword("[[") => Kind::Test(self.test_words()),
-            () if self.rest().starts_with("((") => Kind::Arithmetic(self.arithmetic()),
-            () if self.eat("(") => {
-                let list = self.list();
-                self.eat(")");
-                Kind::Subshell(list)
-            }
-            () => return self.function(),
-        })
-    }
-
-    fn conditional(&mut self) -> Kind {
-        let mut arms = vec![(self.block("then"), self.list())];
-        while self.eat_keyword("elif") {
-            arms.push((self.block("then"), self.list()));
-        }
-        let otherwise = if self.eat_keyword("else") { self.list() } else { Vec::new() };
-        self.eat_keyword("fi");
-        Kind::If { arms, otherwise }
-    }
-
-    fn loop_body(&mut self) -> List {
-        self.skip_blanks();
-        self.eat(";");
-        self.skip_lines();
-        if self.eat_keyword("{") {
-            return self.block("}");
-        }
-        self.eat_keyword("do");
-        self.block("done")
-    }
-
-    fn for_loop(&mut self) -> Kind {
-        self.skip_blanks();
-        if self.rest().starts_with("((") {
-            return Kind::Counted { header: self.arithmetic(), body: self.loop_body() };
-        }
-        let name = self.word().range;
-        self.skip_lines();
-        let items = self.eat_keyword("in").then(|| std::iter::from_fn(|| self.next_word()).collect());
-        Kind::For { name, items, body: self.loop_body() }
-    }
-
     fn next_word(&mut self) -> Option<Word> {
         self.skip_blanks();
         Some(self.word()).filter(|word| !word.range.is_empty())
-    }
-
-    fn case(&mut self) -> Kind {
-        self.skip_blanks();
-        let (subject, mut arms) = (self.word(), Vec::new());
-        self.skip_lines();
-        self.eat_keyword("in");
-        loop {
-            self.skip_lines();
-            self.eat("(");
-            let mut patterns = Vec::new();
-            while let Some(pattern) = if self.is_at("esac") { None } else { self.next_word() } {
-                patterns.push(pattern);
-                self.skip_blanks();
-                self.eat("|");
-            }
-            if patterns.is_empty() || !self.eat(")") {
-                self.eat_keyword("esac");
-                return Kind::Case { subject, arms };
-            }
-            let body = self.list();
-            let ending = match () {
-                () if self.eat(";;&") => CaseEnding::TestsNext,
-                () if self.eat(";&") => CaseEnding::FallsThrough,
-                () => CaseEnding::Leaves,
-            };
-            self.eat(";;");
-            arms.push(CaseArm { patterns, body, ending });
-        }
-    }
-
-    /// The words of `[[ … ]]`, in which the shell's operators are words too.
-    fn test_words(&mut self) -> Vec<Word> {
-        let mut words = Vec::new();
-        loop {
-            self.skip_blanks();
-            if self.eat_keyword("]]") || self.rest().is_empty() || self.rest().starts_with(';') {
-                return words;
-            }
-            let start = self.at;
-            match self.next_word() {
-                Some(word) => words.push(word),
-                None if self.rest().starts_with('\n') => self.skip_lines(),
-                None => {
-                    let _ = self.eat("&&")
-                        || self.eat("||")
-                        || ["(", ")", "<", ">", "|", "&"].iter().any(|sign| self.eat(sign));
-                    words.push(Word::literal(start..self.at));
-                }
-            }
-        }
-    }
-
-    fn function(&mut self) -> Option<Kind> {
-        let start = self.at;
-        let has_keyword = self.eat_keyword("function");
-        self.skip_blanks();
-        let length = self.rest().find(|c: char| ends_word(c) || "=$'\"`".contains(c)).unwrap_or(0);
-        let name = self.at..self.at + length;
-        self.at += length;
-        self.skip_blanks();
-        let has_brackets = self.eat("(") && {
-            self.skip_blanks();
-            self.eat(")")
-        };
-        if length == 0 || !(has_keyword || has_brackets) {
-            self.at = start;
-            return None;
-        }
-        self.skip_lines();
-        let body = self.nested(|parser| Some(Rc::new(parser.command())))?;
-        Some(Kind::Function { name, body })
     }
 
     fn simple(&mut self, redirections: &mut Vec<Redirection>) -> Kind {
@@ -364,60 +225,4 @@ impl<'a> Parser<'a> {
         };
         Some(Assignment { name: start..start + name.len(), index, appends: operator == "+=", value })
     }
-
-    fn redirection(&mut self) -> Option<Redirection> {
-        const OPERATORS: [&str; 12] =
-            ["<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<>", "<", ">"];
-        let rest = self.rest();
-        let after = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-        let descriptor = &rest[..rest.len() - after.len()];
-        let operator = OPERATORS.into_iter().find(|operator| after.starts_with(operator))?;
-        if placeholder_length(after).is_some()
-            || ["<(", ">(", "<%"].iter().any(|other| after.starts_with(other))
-        {
-            return None;
-        }
-        self.at += descriptor.len() + operator.len();
-        self.skip_blanks();
-        let target = self.word();
-        let written = &self.text[target.range.clone()];
-        Some(match (descriptor, operator) {
-            (_, "<<" | "<<-") if !written.is_empty() => {
-                let body = Rc::new(OnceCell::new());
-                let line_start = self.text[..self.at].rfind('\n').map_or(0, |end| end + 1);
-                self.pending.push(Opening {
-                    delimiter: written.replace(['\'', '"', '\\'], ""),
-                    expands: !written.contains(['\'', '"', '\\']),
-                    strips_tabs: operator == "<<-",
-                    may_indent: operator == "<<-" || self.text[line_start..].starts_with([' ', '\t']),
-                    body: body.clone(),
-                });
-                Redirection::HereDocument(body)
-            }
-            (_, "<<<") => Redirection::HereString(target),
-            ("" | "0", "<") => Redirection::Input(target),
-            ("" | "1", ">" | ">|" | "&>") => Redirection::Output { path: target, appends: false },
-            ("" | "1", ">>" | "&>>") => Redirection::Output { path: target, appends: true },
-            ("" | "1", ">&") if written != "1" => Redirection::OutputElsewhere,
-            _ => Redirection::Other,
-        })
-    }
-
-    fn here_document(&mut self, Opening { delimiter, expands, strips_tabs, may_indent, body }: Opening) {
-        let is_last =
-            |line: &&str| closes(line, &delimiter) && (may_indent || !line.starts_with([' ', '\t']));
-        let mut lines = self.rest().split_inclusive('\n');
-        let length: usize = lines.clone().take_while(|line| !is_last(line)).map(str::len).sum();
-        let end = self.at + length;
-        let word = self.within(self.at..end).document(expands, strips_tabs);
-        let _ = body.set(word);
-        let closing = lines.find(is_last).unwrap_or_default();
-        // Within `$( … )`, the bracket may follow the delimiter.
-        self.at =
-            end + if closing.trim() == delimiter { closing.len() } else { closing.rfind(')').unwrap_or(0) };
-    }
-}
-
-fn closes(line: &str, delimiter: &str) -> bool {
-    line.trim().strip_prefix(delimiter).is_some_and(|after| ["", ")", ")\""].contains(&after))
 }
