@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use crate::claims::{Role, Standing};
 use crate::source::{FileId, GAP, Span};
+use crate::syntax::range_of;
 use crate::syntax::yaml::Yaml;
 use crate::tree::Node;
 
@@ -41,6 +42,32 @@ pub struct Document {
     pub assumption: Option<&'static str>,
     /// Edits that were meant for one of its addresses, and changed no setting.
     pub idle_edits: Vec<Span>,
+}
+
+impl Document {
+    pub fn new(content: Content, file: FileId, usage: Usage) -> Self {
+        let standing = Standing::Configured;
+        Self {
+            content,
+            file,
+            path: None,
+            usage,
+            standing,
+            conditions: Vec::new(),
+            assumption: None,
+            idle_edits: Vec::new(),
+        }
+    }
+
+    /// Whether it is a `kubeadm init` that builds a cluster, as a single phase or a dry run does not.
+    pub fn is_init(&self) -> bool {
+        let Content::Command(words) = &self.content else { return false };
+        let has = |wanted: &str| words.iter().any(|word| word.text == wanted);
+        words.first().is_some_and(|word| word.program() == "kubeadm")
+            && has("init")
+            && !has("phase")
+            && !has("--dry-run")
+    }
 }
 
 #[derive(Clone)]
@@ -211,6 +238,10 @@ impl Word {
     /// The parts before and after the first `separator`.
     pub fn split_once(&self, separator: char) -> Option<(Self, Self)> {
         self.text.find(separator).map(|at| (self.part(0..at), self.after(at + 1)))
+    }
+
+    pub fn comma_separated(&self) -> impl Iterator<Item = Self> {
+        self.text.split(',').map(|item| self.part(range_of(&self.text, item)))
     }
 
     /// The name of the program that this word would run.

@@ -84,13 +84,14 @@ impl Cursor<'_> {
             return vec![format!("{name} is unknown: {why}"), format!("Lost at {}", self.place(lost))];
         }
         let bare_name = name.trim_matches(|c: char| !c.is_alphanumeric());
-        let shown = if secrets::is_credential(bare_name, value) { "(a secret)" } else { value.as_str() };
+        let shown = if secrets::is_credential(bare_name, value) {
+            format!("{name} is a secret")
+        } else {
+            format!("{name} = {}", value.as_str())
+        };
         let places = value.definitions().chain([value.place()]).collect_vec();
         let defined = value.has_place().then(|| format!("Defined at {}", self.place(value.place())));
-        std::iter::once(format!("{name} = {shown}"))
-            .chain(self.about_ranges(value, &places))
-            .chain(defined)
-            .collect()
+        std::iter::once(shown).chain(self.about_ranges(value, &places)).chain(defined).collect()
     }
 
     /// The size of each range in a value, and what the clusters use it for.

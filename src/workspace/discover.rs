@@ -26,6 +26,14 @@ pub struct Found {
     pub path: PathBuf,
     /// Whether the user named this very file.
     pub is_named: bool,
+    /// Whether the walk came upon a symbolic link, which may lead out of the folder.
+    pub is_link: bool,
+}
+
+impl Found {
+    pub fn named(path: PathBuf) -> Self {
+        Self { path, is_named: true, is_link: false }
+    }
 }
 
 /// The files at and below `paths`, in a stable order. Folders follow `.gitignore`.
@@ -35,24 +43,28 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<Found>> {
         if path == Path::new(STANDARD_INPUT)
             || !path.metadata().with_context(|| format!("cannot read {}", path.display()))?.is_dir()
         {
-            found.push(Found { path: path.clone(), is_named: true });
+            found.push(Found::named(path.clone()));
             continue;
         }
-        found.extend(walk(path).into_iter().map(|path| Found { path, is_named: false }));
+        found.extend(walk(path));
     }
     let key = |file: &Found| source::absolute(&file.path);
     found.sort_by_cached_key(|file| (key(file), !file.is_named));
     Ok(found.into_iter().chain(settings_above(paths)).unique_by(key).collect())
 }
 
-fn walk(folder: &Path) -> Vec<PathBuf> {
+fn walk(folder: &Path) -> Vec<Found> {
     let is_own = |entry: &DirEntry| !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == OsStr::new(name));
     let (sender, receiver) = mpsc::channel();
     WalkBuilder::new(folder).hidden(false).filter_entry(is_own).build_parallel().run(|| {
         Box::new(|entry| {
             // What cannot be listed holds nothing that we could check.
             if let Some(file) = entry.ok().filter(is_candidate) {
-                let _ = sender.send(file.into_path());
+                let _ = sender.send(Found {
+                    is_link: file.path_is_symlink(),
+                    path: file.into_path(),
+                    is_named: false,
+                });
             }
             WalkState::Continue
         })
@@ -69,7 +81,7 @@ pub fn settings_above(paths: &[PathBuf]) -> Vec<Found> {
         for folder in folders.take_while_inclusive(|folder| !folder.join(".git").exists()) {
             let files =
                 settings::FILE_NAMES.iter().map(|name| folder.join(name)).filter(|file| file.is_file());
-            found.extend(files.map(|file| Found { path: source::from_current(&file), is_named: true }));
+            found.extend(files.map(|file| Found::named(source::from_current(&file))));
         }
     }
     found

@@ -43,7 +43,7 @@ fn stamp(path: &Path) -> Stamp {
 
 /// What `lint` would find in a folder if the editor's files were saved. A lone file is no cause to walk its folder.
 fn find(root: &Path, open: &OpenTexts) -> Result<Vec<Found>> {
-    let found = |path: &Path| Found { path: source::from_current(path), is_named: false };
+    let found = |path: &Path| Found { path: source::from_current(path), is_named: false, is_link: false };
     if !root.is_dir() {
         return Ok(discover::settings_above(&[root.to_owned()]).into_iter().chain([found(root)]).collect());
     }

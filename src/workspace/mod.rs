@@ -32,6 +32,7 @@ pub struct File {
     /// Whether it was asked for by itself, so that the run may lack the files around it.
     pub is_named: bool,
     is_excluded: bool,
+    is_link: bool,
 }
 
 impl File {
@@ -104,16 +105,16 @@ impl Workspace {
         workspace
     }
 
-    fn add(&mut self, Found { path, is_named }: Found) -> FileId {
+    fn add(&mut self, Found { path, is_named, is_link }: Found) -> FileId {
         let (id, absolute) = (FileId(self.files.len() as u32), source::absolute(&path));
         self.by_path.insert(absolute.clone(), id);
         self.by_name.entry(absolute.file_name().unwrap_or_default().to_owned()).or_default().push(id);
-        self.files.push(File { id, path, absolute, is_named, is_excluded: false });
+        self.files.push(File { id, path, absolute, is_named, is_excluded: false, is_link });
         id
     }
 
     fn add_text(&mut self, path: PathBuf, text: String, encoding: Encoding) {
-        let id = self.add(Found { path: path.clone(), is_named: true });
+        let id = self.add(Found::named(path.clone()));
         self.unsaved.insert(id, Source::new(id, path, text, encoding));
     }
 
@@ -216,7 +217,7 @@ impl Workspace {
         let file = &self.files[id.0 as usize];
         !file.is_excluded
             && !file.is_stray_page()
-            && (file.is_named || !file.absolute.is_symlink() || self.is_inside(&file.absolute))
+            && (file.is_named || !file.is_link || self.is_inside(&file.absolute))
     }
 
     /// The file at an absolute path that another file names.
@@ -239,7 +240,14 @@ impl Workspace {
         let id = FileId((self.files.len() + index) as u32);
         if index == referenced.len() {
             let shown = source::from_current(&path);
-            referenced.push(File { id, path: shown, absolute: path, is_named: false, is_excluded: false });
+            referenced.push(File {
+                id,
+                path: shown,
+                absolute: path,
+                is_named: false,
+                is_excluded: false,
+                is_link: false,
+            });
         }
         id
     }

@@ -54,6 +54,10 @@ fn describe(schema: &serde_json::Value, path: &str, rows: &mut String) {
                 .then(|| "Required.".to_owned()),
         );
         *rows += &format!("| `{path}{key}` | {} |\n", facts.join(" "));
+        // The keys of a passed document are upstream's to describe.
+        if path.ends_with("passThrough.") {
+            continue;
+        }
         describe(property, &format!("{path}{key}."), rows);
         describe(&property["items"], &format!("{path}{key}[]."), rows);
     }

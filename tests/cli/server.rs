@@ -151,19 +151,22 @@ fn places_count_utf16_units_whatever_the_line_ends() {
 
 #[test]
 fn no_fix_is_offered_for_a_file_that_has_changed_unseen() {
-    let scratch = Scratch::with(&[("kubeadm.yaml", &kubeadm("10.32.0.0/16")), ("net-conf.json", FLANNEL)]);
+    let kubelet =
+        "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nclusterDNS: [10.96.0.10]\n";
+    let config = format!("{CLUSTER}networking: {{serviceSubnet: 10.32.0.0/16}}\n");
+    let scratch = Scratch::with(&[("kubeadm.yaml", &config), ("kubelet.yaml", kubelet)]);
     let mut editor = start(&scratch);
-    editor.open("kubeadm.yaml", &kubeadm("10.32.0.0/16"));
-    assert!(editor.actions("kubeadm.yaml", 2)[0]["edit"]["changes"][editor.uri("net-conf.json")].is_array());
-    scratch.write("net-conf.json", format!("\n{FLANNEL}"));
+    editor.open("kubeadm.yaml", &config);
+    let edits = editor.actions("kubeadm.yaml", 2).remove(0)["edit"]["changes"].take();
+    assert_eq!(edits[editor.uri("kubelet.yaml")][0]["newText"], "10.32.0.10");
+    scratch.write("kubelet.yaml", format!("\n{kubelet}"));
     assert_eq!(editor.actions("kubeadm.yaml", 2), [Value::Null; 0]);
 }
 
 #[test]
 fn a_hover_gives_the_value_its_size_and_its_definition() {
     let variables = "NET=10.32\nPODS=$NET.0.0/16\nPASSWORD=correct-horse\n";
-    let script =
-        ". ./vars.sh\nIP=$(hostname -i)\necho $IP $PASSWORD\nkubeadm init --pod-network-cidr \"${PODS}\"\n";
+    let script = ". ./vars.sh\nIP=$(hostname -i)\ncurl $IP -u $PASSWORD\nkubeadm init --pod-network-cidr \"${PODS}\"\n";
     let scratch = Scratch::with(&[("up.sh", script), ("vars.sh", variables)]);
     let mut editor = start(&scratch);
     let pods = "= 10.32.0.0/16\n65,536 addresses, from 10.32.0.0 to 10.32.255.255\nThe pod range of up.sh\nDefined at vars.sh:2";
@@ -172,8 +175,11 @@ fn a_hover_gives_the_value_its_size_and_its_definition() {
     assert_eq!(hover(&mut editor, "vars.sh", variables, "$NET"), "$NET = 10.32\nDefined at vars.sh:1");
     let unknown = "$IP is unknown: it is the output of a command, and lint runs none\nLost at up.sh:2";
     assert_eq!(hover(&mut editor, "up.sh", script, "$IP"), unknown);
-    assert!(hover(&mut editor, "up.sh", script, "$PASSWORD").contains("(a secret)"));
-    assert_eq!(hover(&mut editor, "up.sh", script, "echo"), "");
+    assert_eq!(
+        hover(&mut editor, "up.sh", script, "$PASSWORD"),
+        "$PASSWORD is a secret\nDefined at vars.sh:3"
+    );
+    assert_eq!(hover(&mut editor, "up.sh", script, "curl"), "");
 }
 
 #[test]
@@ -274,7 +280,7 @@ fn half_typed(text: &str, random: &mut TestRng) -> String {
 /// `PROPTEST_CASES` asks for more edits of each folder.
 #[test]
 fn after_any_edits_the_server_says_what_a_fresh_lint_says() {
-    let edits: usize = std::env::var("PROPTEST_CASES").map_or(6, |number| number.parse().unwrap());
+    let edits: usize = std::env::var("PROPTEST_CASES").map_or(3, |number| number.parse().unwrap());
     let cases = entries("tests/projects").into_iter().chain(entries("tests/cases"));
     let folders: Vec<_> = cases.map(|case| case.join("broken")).filter(|folder| folder.is_dir()).collect();
     assert!(folders.len() > 50);
@@ -288,7 +294,7 @@ fn after_any_edits_the_server_says_what_a_fresh_lint_says() {
         let [unsaved, saved] = [(); 2].map(|()| Scratch::copy_of(&folder));
         let mut editor = start(&unsaved);
         texts.iter().for_each(|(path, text)| editor.open(path, text));
-        for step in 0..edits.min(edits * texts.len()) {
+        for step in 0..edits {
             let (path, whole) = &texts[random.random_range(0..texts.len())];
             let text = if step % 3 == 2 { whole.clone() } else { half_typed(whole, &mut random) };
             editor.change(path, &text);

@@ -1,5 +1,6 @@
 //! Ansible's YAML files as values. Each is parsed once, however many inventories lead to it.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -26,6 +27,8 @@ pub fn layer_of(map: &Value) -> Layer {
 pub struct Files<'a> {
     pub workspace: &'a Workspace,
     pub parsed: Rc<Parsed>,
+    /// Each `ansible.cfg`, by its folder.
+    configs: OnceCell<HashMap<PathBuf, FileId>>,
 }
 
 #[derive(Default)]
@@ -33,13 +36,19 @@ pub struct Parsed {
     values: Memo<FileId, Value>,
     layers: Memo<PathBuf, Layer>,
     folders: Memo<PathBuf, Layers>,
+    listings: Memo<PathBuf, Rc<[FileId]>>,
     pub inventories: Memo<PathBuf, Rc<Inventory>>,
     pub inventory_marks: Memo<FileId, bool>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, parsed: Rc::default() }
+        Self::with(workspace, Rc::default())
+    }
+
+    /// The same, with what earlier runs have parsed.
+    pub fn with(workspace: &'a Workspace, parsed: Rc<Parsed>) -> Self {
+        Self { workspace, parsed, configs: OnceCell::new() }
     }
 
     /// Null for a file that does not parse.
@@ -50,6 +59,12 @@ impl<'a> Files<'a> {
             Some(Value::of_node(sources, &root))
         };
         self.parsed.values.get(self.workspace, id, || parse().unwrap_or(Value::Null))
+    }
+
+    /// The files at any depth below a folder. Every playbook asks for the same few folders.
+    pub fn below(&self, folder: &Path) -> Rc<[FileId]> {
+        let list = || self.workspace.below(folder).map(|file| file.id).collect();
+        self.parsed.listings.get(self.workspace, folder.to_owned(), list)
     }
 
     /// The file at a path that may lack its extension.
@@ -88,14 +103,18 @@ impl<'a> Files<'a> {
 
     /// The paths that the nearest `ansible.cfg` at or above a folder gives for a key.
     pub fn configured_paths(&self, folder: &Path, key: &str) -> Vec<PathBuf> {
-        let configs = self.workspace.named("ansible.cfg".as_ref());
-        let nearest =
-            configs.filter(|file| folder.starts_with(file.folder())).max_by_key(|file| file.folder());
-        let paths = nearest.and_then(|file| {
-            let source = self.workspace.load(file.id).ok()?;
+        let configs = self.configs.get_or_init(|| {
+            self.workspace
+                .named("ansible.cfg".as_ref())
+                .map(|file| (file.folder().to_owned(), file.id))
+                .collect()
+        });
+        let nearest = folder.ancestors().find_map(|above| configs.get_key_value(above));
+        let paths = nearest.and_then(|(home, id)| {
+            let source = self.workspace.load(*id).ok()?;
             let mut settings = source.text.lines().filter_map(|line| line.split_once('='));
             let (_, paths) = settings.find(|(own, _)| own.trim() == key)?;
-            let path = |path: &str| crate::source::normalised(&file.folder().join(path.trim()));
+            let path = |path: &str| crate::source::normalised(&home.join(path.trim()));
             Some(paths.split([':', ',']).map(path).collect())
         });
         paths.unwrap_or_default()

@@ -53,7 +53,7 @@ pub struct Memory {
 
 pub fn resolve(workspace: &Workspace, memory: &super::Memory, taken: &HashSet<FileId>) -> Vec<Entry> {
     let memory = &memory.ansible;
-    let files = Files { workspace, parsed: memory.parsed.clone() };
+    let files = Files::with(workspace, memory.parsed.clone());
     let playbooks = playbooks::find(&files, taken);
     if playbooks.is_empty() {
         return Vec::new();

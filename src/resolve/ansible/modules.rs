@@ -6,8 +6,8 @@ use super::control::Step;
 use super::edit;
 use super::play::Player;
 use super::task::{self, Call, FREE_FORM, Module};
-use super::variables::{Context, any_text};
-use crate::document::{Content, Document, TELLING_KEYS};
+use super::variables::Context;
+use crate::document::{Document, TELLING_KEYS};
 use crate::resolve::branch::Branch;
 use crate::resolve::disk::{self, Stream};
 use crate::resolve::shell::{self, Shell};
@@ -31,21 +31,12 @@ impl Call {
     pub(super) fn may_matter(&self) -> bool {
         let has_mark =
             |text: &Text| shell::has_keyword(text) || COMMAND_MARKS.iter().any(|mark| text.contains(mark));
-        !matches!(self.module, Module::Shell | Module::Command) || any_text(&self.arguments, &has_mark)
+        !matches!(self.module, Module::Shell | Module::Command) || self.arguments.any_text(&has_mark)
     }
 }
 
 fn is_ours(text: &str) -> bool {
     shell::has_keyword(text) || TELLING_KEYS.iter().any(|key| text.contains(key))
-}
-
-pub(super) fn is_init(document: &Document) -> bool {
-    let Content::Command(words) = &document.content else { return false };
-    let has = |wanted: &str| words.iter().any(|word| word.text == wanted);
-    words.first().is_some_and(|word| word.program() == "kubeadm")
-        && has("init")
-        && !has("phase")
-        && !has("--dry-run")
 }
 
 impl Player<'_, '_, '_> {
@@ -122,8 +113,8 @@ impl Player<'_, '_, '_> {
         let name = path.file_name()?.to_string_lossy();
         let is_read =
             is_ours(&file.text) || ["resolv", "kube", "haproxy"].iter().any(|part| name.contains(part));
-        let is_spare = self.is_trial && !may_init(&file.text);
-        if is_spare || !(is_read || has_extension(&name, &READ_EXTENSIONS)) {
+        let trial_skips_it = self.is_trial && !may_init(&file.text);
+        if trial_skips_it || !(is_read || has_extension(&name, &READ_EXTENSIONS)) {
             return None;
         }
         if is_template {
@@ -193,10 +184,12 @@ impl Player<'_, '_, '_> {
     fn command(&mut self, step: &Step) -> Option<()> {
         let mut script = self.command_line(step)?;
         let changes_cluster = ["kubectl ", "helm "].iter().any(|program| script.starts_with(program));
-        let is_spare = self.is_trial
+        let trial_skips_it = self.is_trial
             && step.call.module != Module::Script
             && !["init", ".sh"].iter().any(|mark| script.contains(mark));
-        if is_spare || changes_cluster && !self.cluster_commands.insert((step.call.at, script.to_string())) {
+        if trial_skips_it
+            || changes_cluster && !self.cluster_commands.insert((step.call.at, script.to_string()))
+        {
             return None;
         }
         if let Some(input) = task::argument(&step.arguments, &["stdin"]) {
@@ -213,7 +206,7 @@ impl Player<'_, '_, '_> {
 
         let before = self.run.setup.documents.len();
         Shell::new(self.run).exporting(environment).run_inline(&script);
-        if self.run.setup.documents[before..].iter().any(is_init) {
+        if self.run.setup.documents[before..].iter().any(Document::is_init) {
             // A cluster has one first node. A later `kubeadm init` is a retry, or is guarded by what we cannot see.
             match self.init {
                 Some(_) => self.run.setup.documents.truncate(before),

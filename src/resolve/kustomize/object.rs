@@ -1,7 +1,7 @@
 //! One object of a build: what selects it, and the changes to its name, labels and images.
 
 use crate::source::{FileId, Sources, Span, Text};
-use crate::syntax::sed::regex;
+use crate::syntax::posix::regex;
 use crate::syntax::yaml;
 use crate::tree::{Field, Node};
 
@@ -90,7 +90,7 @@ fn retag_below(sources: &Sources, node: &mut Node, name: &str, tag: &Text) {
     };
     if let Some(image) = node.get_mut("image").filter(|image| image.text().is_some_and(is_named)) {
         let new = Text::join([&Text::glue(name), tag], ":");
-        *image = Node::string(&new, sources.place(&new));
+        *image = Node::of_text(sources, &new);
     }
 }
 

@@ -8,7 +8,7 @@ use super::machine::Machine;
 use super::playbook;
 use super::ruby::Message;
 use crate::claims::Role;
-use crate::document::Content;
+
 use crate::resolve::disk::{self, Stream};
 use crate::resolve::has_extension;
 use crate::resolve::run::Run;
@@ -35,21 +35,16 @@ pub fn all(run: &mut Run, machines: &[Machine]) {
 
 /// How many times the run has reached `kubeadm init`.
 pub fn inits(run: &Run) -> usize {
-    let is_init = |content: &Content| {
-        matches!(content, Content::Command(words) if words[0].program() == "kubeadm"
-            && words.iter().any(|word| word.text == "init")
-            && !words.iter().any(|word| word.text == "phase"))
-    };
-    run.setup.documents.iter().filter(|document| is_init(&document.content)).count()
+    run.setup.documents.iter().filter(|document| document.is_init()).count()
 }
 
 /// It is the same for machines that run the same scripts, with values that differ only in their numbers.
 fn likeness(machine: &Machine) -> Vec<String> {
     let described = |call: &Message| {
-        let values =
-            ["inline", "args", "env"].into_iter().filter_map(|name| call.option(name)).flat_map(|value| {
-                [value].into_iter().chain(value.items()).chain(value.entries().iter().map(|(_, value)| value))
-            });
+        let values = ["inline", "args", "env"]
+            .into_iter()
+            .filter_map(|name| call.option(name))
+            .flat_map(|value| [value].into_iter().chain(value.children()));
         let words =
             values.filter_map(Value::text).flat_map(|text| text.chars()).filter(|c| !c.is_ascii_digit());
         let files = ["path", "playbook"].into_iter().filter_map(|name| call.text_option(name));
@@ -150,5 +145,5 @@ fn quoted(value: &Value, call: &Message) -> Text {
         other => other.text().cloned().unwrap_or_else(|| Text::unknown(call.at, Why::Unsupported)),
     };
     let escaped = text.spliced(text.match_indices('"').map(|(at, _)| (at..at, Text::glue("\\"))));
-    Text::join([&Text::glue("\""), &escaped, &Text::glue("\"")], "")
+    escaped.between("\"", "\"")
 }

@@ -64,7 +64,7 @@ pub fn resolve(workspace: &Workspace, memory: &resolve::Memory, taken: &HashSet<
         return Vec::new();
     }
 
-    let files = Files { workspace, parsed: memory.parsed.clone() };
+    let files = Files::with(workspace, memory.parsed.clone());
     let mut homes: BTreeMap<&Path, &File> = BTreeMap::new();
     for file in signs.iter().sorted_by_key(|file| variables_home(file).is_none()) {
         homes.entry(variables_home(file).unwrap_or(file.folder())).or_insert(file);
