@@ -10,7 +10,6 @@ use super::settings::{Document, FlatSettings};
 use crate::claims::{CertificateKind, Role};
 use crate::import::{self, PodFlags, Shown};
 use crate::lint::Project;
-use crate::model::Model;
 use crate::plan::Plan;
 use crate::syntax::log::seconds;
 
@@ -26,7 +25,7 @@ pub struct Observed {
 impl Observed {
     /// Puts the typed keys that are seen into the spec. `None` if nothing is seen.
     pub fn new(project: &Project, new: &Plan, spec: &mut Json) -> Option<Self> {
-        let model = Model::new(project.readings().map(|reading| &reading.claims).collect());
+        let model = project.model();
         let Shown { documents, nodes, cni, pods } = import::shown(project, &model);
         let (config, mut unknown, mut seen) = (model.config(), Vec::new(), 0);
         let mut show =

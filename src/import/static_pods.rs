@@ -7,7 +7,6 @@ use itertools::Itertools;
 use crate::claims::{CertificateKind, San};
 use crate::document::{Content, Document, Usage, Word};
 use crate::lint::{Project, Reading};
-use crate::model::Model;
 use crate::releases::static_pods::{self, API_SERVER, CONTROLLER_MANAGER, ETCD, SCHEDULER, StaticPod};
 use crate::syntax::flags::Flags;
 use crate::syntax::yaml::Yaml;
@@ -170,7 +169,7 @@ pub fn configuration(project: &Project) -> Option<Document> {
 /// The endpoint that the kubeconfigs dial, and the names that the certificate has beyond kubeadm's own.
 fn add_names(project: &Project, init: &Node, cluster: &mut Node) {
     let own = ["localAPIEndpoint.advertiseAddress", "nodeRegistration.name"].map(|path| init.at(path).text());
-    let model = Model::new(project.readings().map(|reading| &reading.claims).collect());
+    let model = project.model();
     let is_own = |host: &Host| {
         own.contains(&Some(&host.to_string())) || host.address().is_some_and(|own| own.is_loopback())
     };

@@ -55,9 +55,8 @@ impl Outcome {
         self.project.source(id)
     }
 
-    /// All that was read, as one cluster. That suits a run on one spec.
     pub fn model(&self) -> Model<'_> {
-        Model::new(self.project.readings().map(|reading| &reading.claims).collect())
+        self.project.model()
     }
 
     pub fn reaches(&self, severity: Severity) -> bool {

@@ -13,6 +13,7 @@ use super::stage::{Stage, past};
 use super::{Reading, map_all};
 use crate::claims::Claims;
 use crate::document::Document;
+use crate::model::Model;
 use crate::read::FileKind;
 use crate::resolve::{self, Entry};
 use crate::settings::{self, Settings};
@@ -204,6 +205,11 @@ impl Project {
 
     pub fn readings(&self) -> impl Iterator<Item = &Reading> {
         self.setups.iter().flat_map(|setup| &setup.readings)
+    }
+
+    /// All that was read, as one cluster. That suits a run on one spec.
+    pub fn model(&self) -> Model<'_> {
+        Model::new(self.readings().map(|reading| &reading.claims).collect())
     }
 
     /// Whether any file was read that says something about a cluster.

@@ -3,12 +3,12 @@
 use crate::claims::{KubeVip, Setting};
 use crate::document::Word;
 use crate::read::{FileKind, NamedValues, Reader};
+use crate::releases::kubernetes::ADMIN_CONF;
 use crate::releases::kubernetes::DEFAULT_API_PORT;
 use crate::source::Span;
 use crate::syntax::flags::Flags;
 use crate::tree::Field;
 
-const ADMIN_CONF: &str = "/etc/kubernetes/admin.conf";
 /// Each setting's variable, and its flag.
 type Names = (&'static str, &'static str);
 const MODES: [Names; 4] = [
