@@ -181,3 +181,11 @@ fn a_users_cilium_files_are_held_to_the_charts_version() {
         assert_eq!(Scratch::with(&[("up.sh", &with_auto)]).verdicts(""), expected);
     }
 }
+
+#[test]
+fn going_back_to_an_older_release_is_not_called_an_upgrade() {
+    let scratch = rendered("1.33.4", "calico: {version: 3.31.7}", NODE);
+    scratch.write("cluster.yaml", scratch.read("cluster.yaml").replace("3.31.7", "3.30.7"));
+    let run = scratch.run("render").exits(0).says("Calico goes back from 3.31.7 to 3.30.7");
+    assert!(!run.err.contains("upgrad"), "{}", run.err);
+}

@@ -284,3 +284,63 @@ fn no_kind_or_api_group_is_guessed_against_the_keys() {
         assert_eq!(scratch.read("kubeadm.yaml"), document(wanted));
     }
 }
+
+#[test]
+fn a_backup_is_not_fixed_with_its_folder() {
+    let text = format!("{CLUSTER}clusterNmae: x\n");
+    let scratch = Scratch::with(&[("kubeadm.yaml", &text), ("kubeadm.yaml.bak", &text)]);
+    scratch.run("lint --fix").exits(0).says("Fixed 1 finding in 1 file");
+    assert!(scratch.read("kubeadm.yaml").contains("clusterName"));
+    assert_eq!(scratch.read("kubeadm.yaml.bak"), text);
+}
+
+/// `--fix` must change nothing and claim nothing, and the rule must still report.
+#[track_caller]
+fn only_reports(files: &[(&str, &str)], rule: &str) {
+    let scratch = Scratch::with(files);
+    let before = scratch.files("");
+    scratch.run("lint --fix").exits(1).says("Fixed 0 findings").says(&format!("error[{rule}]"));
+    assert!(scratch.files("") == before, "--fix wrote");
+}
+
+const MOVED_SERVICES: (&str, &str) = ("init.sh", "kubeadm init --service-cidr 10.100.0.0/16\n");
+const STOCK_DNS: &str =
+    "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nclusterDNS:\n- 10.96.0.10\n";
+
+#[test]
+fn a_transcript_is_not_edited_where_the_file_that_it_shows_would_be() {
+    let transcript = format!("me@node:~$ cat /var/lib/kubelet/config.yaml\n{STOCK_DNS}me@node:~$ exit\n");
+    only_reports(&[MOVED_SERVICES, ("node.txt", &transcript)], "dns/address-mismatch");
+    let scratch = Scratch::with(&[MOVED_SERVICES, ("kubelet.yaml", STOCK_DNS)]);
+    scratch.run("lint --fix").exits(0).says("Fixed 1 finding");
+}
+
+#[test]
+fn a_file_is_not_edited_for_one_of_the_clusters_that_share_it() {
+    let settings = "clusters: [{name: a, paths: [a/, both/]}, {name: b, paths: [b/, both/]}]\n";
+    // The address suits one cluster, and then neither.
+    for services in ["10.96.0.0/16", "10.100.0.0/16"] {
+        let files = [
+            (".kubeplumb.yaml", settings),
+            ("a/init.sh", &format!("kubeadm init --service-cidr {services}\n")),
+            ("b/init.sh", "kubeadm init --service-cidr 10.101.0.0/16\n"),
+            ("both/kubelet.yaml", STOCK_DNS),
+        ];
+        only_reports(&files, "dns/address-mismatch");
+    }
+}
+
+#[test]
+fn a_variable_that_another_command_uses_is_not_edited() {
+    let script = "HOST=cp.example.com\nhostnamectl set-hostname \"$HOST\"\nkubeadm init --node-name cp \
+        --apiserver-advertise-address 192.168.1.10 --apiserver-cert-extra-sans \"$HOST\"\n";
+    only_reports(&[("init.sh", script), ("admin.conf", KUBECONFIG)], "san/api-missing");
+}
+
+#[test]
+fn an_anchor_that_another_key_uses_is_not_edited() {
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  \
+        containers: [{name: a, image: a, env: [{name: FORMER_DNS, value: &dns 10.96.0.10}]}]\n  \
+        dnsPolicy: None\n  dnsConfig: {nameservers: [*dns]}\n";
+    only_reports(&[MOVED_SERVICES, ("pod.yaml", pod)], "dns/address-mismatch");
+}

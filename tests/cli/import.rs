@@ -242,3 +242,27 @@ fn a_flag_of_flanneld_keeps_the_value_that_follows_it() {
     let (scratch, _) = imported(&[("kubeadm.yaml", CLUSTER), ("values.yaml", values)], "");
     assert_eq!(spec(&scratch)["passThrough"]["flanneld"]["iface"], "eth1");
 }
+
+#[test]
+fn the_chart_version_of_a_flux_release_is_kept() {
+    let release = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: cilium}\nspec:\n  \
+        chart: {spec: {chart: cilium, version: 1.19.3}}\n  values: {ipam: {mode: kubernetes}}\n";
+    let (scratch, _) = imported(&[("kubeadm.yaml", CLUSTER), ("release.yaml", release)], "");
+    assert_eq!(spec(&scratch)["cni"]["cilium"]["version"], "1.19.3");
+}
+
+#[test]
+fn a_proxys_password_is_dropped_whatever_its_characters() {
+    for password in ["covert%40x", "covert!x", "covert*x"] {
+        let text = format!(
+            "{}apiServer:\n  extraEnvs:\n  - {{name: HTTPS_PROXY, value: 'http://me:{password}@192.168.1.2:3128'}}\n  \
+             - {{name: GOGC, value: '50'}}\n",
+            CLUSTER.replace("v1beta3", "v1beta4")
+        );
+        let (scratch, run) = imported(&[("kubeadm.yaml", &text)], "--cni none");
+        let rendered = scratch.read("rendered/kubeadm.yaml");
+        assert!(rendered.contains("GOGC"), "{rendered}");
+        assert!([&run.out, &run.err, &rendered].iter().all(|text| !text.contains("covert")), "{password}");
+        run.says("secret dropped");
+    }
+}

@@ -185,3 +185,16 @@ fn reports_never_show_a_secret() {
         );
     }
 }
+
+#[test]
+fn colours_and_no_break_spaces_in_pasted_output_hide_nothing() {
+    let ipconfig =
+        "Ethernet adapter Ethernet:\n IPv4 Address. . . : 10.244.0.4\n Subnet Mask . . . : 255.255.255.0";
+    let route =
+        "\u{1b}[35m10.244.7.0/24\u{1b}[0m via \u{1b}[35m192.168.1.254\u{1b}[0m dev \u{1b}[36meth0\u{1b}[0m\n";
+    for output in [route, &ipconfig.replace(' ', "\u{a0}")] {
+        draws(&[INIT, FLANNEL, ("out.txt", output)], &["error cidr/network-overlap"]);
+    }
+    let command = "$ kubeadm init --pod-network-cidr 10.96.0.0/16\n".replace(' ', "\u{a0}");
+    draws(&[("terminal.txt", &command)], &["error cidr/pod-service-overlap"]);
+}

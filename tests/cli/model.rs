@@ -184,6 +184,14 @@ fn a_conflist_needs_a_plugin() {
 }
 
 #[test]
+fn a_conflist_that_is_cut_off_before_its_version_is_malformed() {
+    let conf = r#"{"name": "pods", "plugins": [{"type": "bridge"}, {"type": "port"#;
+    assert!(
+        check(&[("net.d/10-pods.conflist", conf)], &["error input/malformed"]).contains("not valid JSON")
+    );
+}
+
+#[test]
 fn every_plugin_needs_a_type() {
     for plugins in [r#"{"bridge": "cni0"}"#, r#"{"type": "bridge"}, {"snat": true}"#, r#"{"type": ""}"#] {
         assert!(
