@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use kubeplumb::fuzzing::{fix, import, inventory, lint, sed, spec, with_library};
+use kubeplumb::fuzzing::{bundle, fix, hcl, import, inventory, jinja, lint, sed, spec, with_library};
 
 static TARGET: LazyLock<String> =
     LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("FUZZ_TARGET names a target"));
@@ -19,6 +19,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match TARGET.as_str() {
     "resolv-conf" => lint("resolv.conf", bytes),
     "corefile" => lint("Corefile", bytes),
     "templates" => [lint, import].iter().for_each(|run| run("kubeadm.yaml.j2", bytes)),
+    "ansible" | "terraform" | "gitops" | "evidence" => bundle(bytes),
+    "jinja" => jinja(bytes),
+    "hcl" => hcl(bytes),
     "spec" => spec(bytes),
     "fix" => fix(bytes),
     other => panic!("there is no target `{other}`"),

@@ -97,11 +97,42 @@ pub fn spec(bytes: &[u8]) {
     }
 }
 
-/// Fixes several files, each led by a line `=== NAME`. A second run must find nothing to fix.
+/// Several files, each led by a line `=== NAME`.
+fn bundled(text: &str) -> Vec<(&str, &[u8])> {
+    let parts = text.split("=== ").filter_map(|part| part.split_once('\n')).take(12);
+    parts.map(|(name, content)| (name, content.as_bytes())).collect()
+}
+
+pub fn bundle(bytes: &[u8]) {
+    lint_files(&bundled(&String::from_utf8_lossy(bytes)));
+}
+
+/// Has Ansible fill in the bytes as a template.
+pub fn jinja(bytes: &[u8]) {
+    let playbook = b"- hosts: all
+  vars: {base: 10.32.0.0/16, off: 'no', nets: [{use: pods, cidr: 10.1.0.0/16}, {use: x, cidr: 'fd00::/56'}]}
+  tasks: [{template: {src: k.j2, dest: /k.yaml}}, {command: kubeadm init --config /k.yaml}]";
+    let hosts = b"[masters]\na ansible_host=10.0.0.1\n[workers]\nb net=10.2.0.0/16\n";
+    let template = [&CONFIG[..CONFIG.len() - "10.32.0.0/16\n".len()], bytes].concat();
+    lint_files(&[("site.yml", playbook), ("hosts.ini", hosts), ("k.j2", &template)]);
+}
+
+/// Has Terraform work out the bytes as an expression.
+pub fn hcl(bytes: &[u8]) {
+    let rest = br#"
+}
+variable "base" { default = "10.32.0.0/16" }
+resource "null_resource" "a" {
+  provisioner "remote-exec" { inline = ["kubeadm init --pod-network-cidr ${local.pods}"] }
+}
+"#;
+    lint_files(&[("main.tf", &[b"locals {\n  pods = ", bytes, rest].concat())]);
+}
+
+/// Fixes a bundle of files. A second run must find nothing to fix.
 pub fn fix(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let parts = text.split("=== ").filter_map(|part| part.split_once('\n')).take(8);
-    let files: Vec<_> = parts.map(|(name, content)| (name, content.as_bytes())).collect();
+    let files = bundled(&text);
     let Ok(fixed) = Project::read(workspace(&files)).map(lint::check).and_then(fix::all) else { return };
     report(&fixed.outcome);
     if fixed.findings_fixed > 0 {

@@ -17,7 +17,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
-        with: {persist-credentials: false}
+        # scripts/compat builds the releases from their commits.
+        with: {persist-credentials: false, fetch-depth: 0}
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - name: Let the checks make their own network namespaces
