@@ -18,6 +18,7 @@ mod limits;
 mod lint;
 mod model;
 mod overview;
+mod parallel;
 mod plan;
 mod progress;
 mod read;

@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::{Verdict, output};
 
-/// Print a read-only script that gathers a node's evidence for lint
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -12,7 +12,6 @@ use crate::finding::{Finding, Severity};
 use crate::lint::Outcome;
 use crate::report::{json_text, printable};
 
-/// Say how to take a running cluster from one spec to another
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -5,7 +5,6 @@ use anyhow::{Result, anyhow};
 use super::{Verdict, output};
 use crate::rules;
 
-/// Explain a rule, or list them all
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kubeplumb explain cidr/pod-service-overlap")]
 pub struct Arguments {

@@ -6,7 +6,6 @@ use super::spec_file::SpecFile;
 use super::{Verdict, output};
 use crate::plan::Image;
 
-/// List the images that the rendered files pull, each followed by its place in the mirror if the spec has one
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

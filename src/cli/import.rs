@@ -13,7 +13,6 @@ use crate::spec::{CniChoice, FullVersion};
 use crate::values::count;
 use crate::workspace::Workspace;
 
-/// Print the spec that existing files amount to
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -20,7 +20,6 @@ use crate::starter::{self, NewNode, SCHEMA_FILE, Wishes};
 use crate::values::{Endpoint, FromText};
 use crate::workspace::Workspace;
 
-/// Write a short spec to start from
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

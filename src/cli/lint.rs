@@ -13,7 +13,6 @@ use crate::report::{self, printable};
 use crate::values::count;
 use crate::workspace::Workspace;
 
-/// Check specs, kubeadm and CNI files, scripts and pasted output against each other
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

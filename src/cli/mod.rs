@@ -42,27 +42,38 @@ struct Cli {
     command: Command,
 }
 
+// Only the command that is run has its flags built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Check specs, kubeadm and CNI files, scripts and pasted output against each other
     Lint(lint::Arguments),
+    /// Print a read-only script that gathers a node's evidence for lint
     Collect(collect::Arguments),
+    /// Lint a spec and, if it has no errors, write the cluster's files
     Render(render::Arguments),
+    /// Say how to take a running cluster from one spec to another
     Diff(diff::Arguments),
+    /// Write a short spec to start from
     Init(init::Arguments),
+    /// Print the spec that existing files amount to
     Import(import::Arguments),
+    /// Show the address plan, certificate names and firewall openings of a spec or a repository
     Plan(plan::Arguments),
+    /// List the images that the rendered files pull, each followed by its place in the mirror if the spec has one
     Images(images::Arguments),
+    /// Show the DNS queries that a pod sends for a name, and where they end
     Resolve(resolve::Arguments),
+    /// Explain a rule, or list them all
     Explain(explain::Arguments),
+    /// Run a language server on standard input and output, for an editor
     Server(server::Arguments),
     /// Print the spec's JSON Schema
     #[command(after_help = "Example:\n  kubeplumb schema > cluster.schema.json")]
     Schema,
     /// Print the completion script for a shell
     #[command(after_help = "Example:\n  source <(kubeplumb completions bash)")]
-    Completions {
-        shell: clap_complete::Shell,
-    },
+    Completions { shell: clap_complete::Shell },
     /// Print the man page
     #[command(after_help = "Example:\n  kubeplumb man | man -l -")]
     Man,

@@ -18,7 +18,6 @@ use crate::report::{self, printable};
 use crate::workspace::Workspace;
 use crate::{plan, spec};
 
-/// Show the address plan, certificate names and firewall openings of a spec or a repository
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

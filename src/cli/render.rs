@@ -13,7 +13,6 @@ use crate::render::{self, Folder, Lock};
 use crate::report::{self, printable};
 use crate::values::count;
 
-/// Lint a spec and, if it has no errors, write the cluster's files
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -17,7 +17,6 @@ use crate::report::{printable, table};
 use crate::values::{DnsName, FromText};
 use crate::workspace::Workspace;
 
-/// Show the DNS queries that a pod sends for a name, and where they end
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -5,7 +5,6 @@ use anyhow::Result;
 use super::Verdict;
 use crate::server::{self, Ending};
 
-/// Run a language server on standard input and output, for an editor
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  kubeplumb server    The command to give your editor's LSP client")]
 pub struct Arguments {

@@ -21,7 +21,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 pub use group::{Cluster, group};
 pub use project::Project;
@@ -31,13 +30,11 @@ pub use summary::Summary;
 
 use crate::finding::{Finding, Severity};
 use crate::model::{MissingFact, Model};
-use crate::progress::Progress;
+use crate::parallel::map_all;
 use crate::rules::{self, NOTHING_CHECKED, UNREAD};
 use crate::source::{FileId, Source};
 use memory::Memory;
 
-/// Below this many items, starting threads costs more than it saves.
-const PARALLEL_FROM: usize = 16;
 const MOST_ALIKE: usize = 200;
 
 pub struct Outcome {
@@ -61,20 +58,6 @@ impl Outcome {
 
     pub fn reaches(&self, severity: Severity) -> bool {
         self.findings.iter().any(|finding| finding.severity >= severity)
-    }
-}
-
-fn map_all<T: Sync, U: Send>(
-    stage: &'static str,
-    items: &[T],
-    work: impl Fn(&T) -> U + Send + Sync,
-) -> Vec<U> {
-    let progress = Progress::new(stage, items.len());
-    let work = |item| progress.step(work(item));
-    if items.len() < PARALLEL_FROM {
-        items.iter().map(work).collect()
-    } else {
-        items.par_iter().map(work).collect()
     }
 }
 

@@ -7,13 +7,14 @@ use anyhow::Result;
 use by_address::ByAddress;
 use itertools::Itertools;
 
+use super::Reading;
 use super::memory::{Memory, ReadMemory};
 use super::setup::{Setup, Unread};
 use super::stage::{Stage, past};
-use super::{Reading, map_all};
 use crate::claims::Claims;
 use crate::document::Document;
 use crate::model::Model;
+use crate::parallel::map_all;
 use crate::read::FileKind;
 use crate::resolve::{self, Entry};
 use crate::settings::{self, Settings};

@@ -15,6 +15,9 @@ pub fn add_logs(model: &Model, findings: &mut Vec<Finding>) {
     let sightings = model.sightings().filter(|(_, weight)| *weight > Weight::Nothing);
     let by_rule = sightings.sorted_by_key(|(line, weight)| (std::cmp::Reverse(*weight), vagueness(line)));
     let mut by_rule = by_rule.into_group_map_by(|(sighting, _)| sighting.signature.rule());
+    if by_rule.is_empty() {
+        return;
+    }
     for rule in super::all() {
         let Some(own) = by_rule.remove(&Some(rule.name)) else { continue };
         let is_found = findings.iter().any(|finding| finding.rule == rule.name);

@@ -78,6 +78,7 @@ pub fn slips(written: &str, meant: &str) -> usize {
     // The exact count takes quadratic time, and no caller cares for it past a few.
     match written.len().abs_diff(meant.len()) {
         apart @ 7.. => apart,
+        0 if written.eq_ignore_ascii_case(meant) => 0,
         _ => strsim::damerau_levenshtein(&written.to_lowercase(), &meant.to_lowercase()),
     }
 }
@@ -87,6 +88,7 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let allowed = word.chars().count().div_ceil(4).min(3);
     candidates
         .into_iter()
+        .filter(|candidate| word.chars().count().abs_diff(candidate.chars().count()) <= allowed)
         .map(|candidate| (slips(word, candidate), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         .min_by_key(|(distance, _)| *distance)

@@ -30,10 +30,9 @@ impl Kind {
     pub fn of(root: &Node) -> Option<Self> {
         let api = root.at("apiVersion").outline().unwrap_or_default().trim();
         let group = api.split('/').next().unwrap_or(api);
-        let is_ours = !api.contains('/')
-            || closest(group, ["kubeadm.k8s.io", "kubelet.config.k8s.io", "kubeproxy.config.k8s.io"])
-                .is_some();
-        root.at("kind").text()?.trim().parse().ok().filter(|_| is_ours || group.contains(GAP))
+        let groups = ["kubeadm.k8s.io", "kubelet.config.k8s.io", "kubeproxy.config.k8s.io"];
+        let is_ours = || !api.contains('/') || groups.contains(&group) || closest(group, groups).is_some();
+        root.at("kind").text()?.trim().parse().ok().filter(|_| is_ours() || group.contains(GAP))
     }
 }
 

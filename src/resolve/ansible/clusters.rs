@@ -238,6 +238,6 @@ fn shared_depth(one: &File, other: &File) -> usize {
     shared_folder(&one.absolute, &other.absolute).components().count()
 }
 
-pub fn shared_folder<'p>(file: &'p Path, other: &Path) -> &'p Path {
+fn shared_folder<'p>(file: &'p Path, other: &Path) -> &'p Path {
     file.ancestors().skip(1).find(|above| other.starts_with(above)).unwrap_or(file)
 }

@@ -60,16 +60,18 @@ pub fn resolve(workspace: &Workspace, memory: &super::Memory, taken: &HashSet<Fi
     }
     let inventories = inventory::find(&files, taken);
     let mut projects: BTreeMap<&Path, Project> = BTreeMap::new();
+    let below = inventories.iter().flat_map(|own| own.path.ancestors().map(|above| (above, own.as_ref())));
+    let below = below.into_group_map();
     for playbook in playbooks {
-        let shared = |inventory: &Inventory| clusters::shared_folder(&playbook.absolute, &inventory.path);
-        let nearest = inventories
-            .iter()
-            .map(Rc::as_ref)
-            .max_set_by_key(|inventory| shared(inventory).as_os_str().len());
-        let base =
-            nearest.first().map_or(workspace.root_of(playbook.folder()), |inventory| shared(inventory));
-        let project =
-            || Project { files: &files, base: base.to_owned(), playbooks: Vec::new(), inventories: nearest };
+        let shared = playbook.folder().ancestors().find(|above| below.contains_key(above));
+        let base = shared.unwrap_or_else(|| workspace.root_of(playbook.folder()));
+        let inventories = || below.get(base).cloned().unwrap_or_default();
+        let project = || Project {
+            files: &files,
+            base: base.to_owned(),
+            playbooks: Vec::new(),
+            inventories: inventories(),
+        };
         projects.entry(base).or_insert_with(project).playbooks.push(playbook);
     }
     let setups = |project: &Project| {

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::files::Files;
 use super::task::{Call, FREE_FORM, Module};
+use crate::parallel::map_all;
 use crate::resolve::shell::has_keyword;
 use crate::resolve::value::Value;
 use crate::source::FileId;
@@ -69,7 +69,8 @@ pub fn find<'w>(files: &Files<'w>, taken: &HashSet<FileId>) -> Vec<&'w File> {
         }
         has_plays(&source.text).then_some(*file)
     };
-    let mut playbooks: Vec<&File> = candidates.par_iter().filter_map(glance).collect();
+    let mut playbooks: Vec<&File> =
+        map_all("Looking for playbooks", &candidates, glance).into_iter().flatten().collect();
     let is_ours = |file: &File| {
         file.name().contains("kube") || workspace.load(file.id).is_ok_and(|source| has_keyword(&source.text))
     };
