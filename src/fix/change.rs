@@ -3,9 +3,9 @@
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use similar::TextDiff;
 
 use crate::atomic::{self, Staged};
+use crate::report;
 use crate::source::Source;
 
 pub struct Change<'a> {
@@ -15,8 +15,7 @@ pub struct Change<'a> {
 
 impl Change<'_> {
     pub fn diff(&self) -> String {
-        let name = self.new.name();
-        TextDiff::from_lines(self.old, self.new.text.as_str()).unified_diff().header(&name, &name).to_string()
+        report::patch(&self.new.name(), self.old, &self.new.text)
     }
 
     fn stage(&self) -> Result<Staged> {

@@ -54,7 +54,7 @@ impl Stage<'_> {
 
     /// A file that no entry point leads to. One that is none of ours gives nothing.
     pub fn loose(&self, file: &File) -> Result<Option<Setup>> {
-        if file.is_stray_page() {
+        if file.is_stray_page {
             return Ok(self.stray_page(file));
         }
         let source = match self.workspace.load(file.id) {

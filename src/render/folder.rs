@@ -7,7 +7,6 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
-use similar::TextDiff;
 
 use super::lock::{self, Lock, hash};
 use super::{RenderedFile, split_node_path};
@@ -153,7 +152,7 @@ impl Update<'_> {
             let shown = self.folder.path.join(path).display().to_string();
             match old == new {
                 true => format!("{shown} is not executable.\n"),
-                false => TextDiff::from_lines(old, new).unified_diff().header(&shown, &shown).to_string(),
+                false => crate::report::patch(&shown, old, new),
             }
         };
         let files = self.changes.iter().map(|change| {

@@ -5,6 +5,7 @@ mod display;
 mod github;
 mod human;
 mod json;
+mod patch;
 mod sarif;
 mod table;
 
@@ -13,5 +14,6 @@ pub use display::{json_text, one_line, printable};
 pub use github::github;
 pub use human::{human, summary};
 pub use json::json;
+pub use patch::patch;
 pub use sarif::sarif;
 pub use table::table;

@@ -31,6 +31,11 @@ pub struct Found {
 }
 
 impl Found {
+    /// A file at an absolute path that something other than the user or the walk has led to.
+    pub fn reached(path: &Path) -> Self {
+        Self { path: source::from_current(path), is_named: false, is_link: false }
+    }
+
     pub fn named(path: PathBuf) -> Self {
         Self { path, is_named: true, is_link: false }
     }

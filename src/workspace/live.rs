@@ -43,14 +43,16 @@ fn stamp(path: &Path) -> Stamp {
 
 /// What `lint` would find in a folder if the editor's files were saved. A lone file is no cause to walk its folder.
 fn find(root: &Path, open: &OpenTexts) -> Result<Vec<Found>> {
-    let found = |path: &Path| Found { path: source::from_current(path), is_named: false, is_link: false };
     if !root.is_dir() {
-        return Ok(discover::settings_above(&[root.to_owned()]).into_iter().chain([found(root)]).collect());
+        return Ok(discover::settings_above(&[root.to_owned()])
+            .into_iter()
+            .chain([Found::reached(root)])
+            .collect());
     }
     let mut files = discover::find(&[Path::new(".").join(source::from_current(root))])?;
     let is_new =
         |path: &&PathBuf| path.starts_with(root) && !path.exists() && discover::has_wanted_name(path);
-    files.extend(open.keys().filter(is_new).sorted().map(|path| found(path)));
+    files.extend(open.keys().filter(is_new).sorted().map(|path| Found::reached(path)));
     Ok(files)
 }
 

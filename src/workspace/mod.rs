@@ -31,20 +31,30 @@ pub struct File {
     pub absolute: PathBuf,
     /// Whether it was asked for by itself, so that the run may lack the files around it.
     pub is_named: bool,
+    /// Whether it is a Markdown file that the walk came upon. No tool reads one, and few are evidence.
+    pub is_stray_page: bool,
     is_excluded: bool,
     is_link: bool,
 }
 
 impl File {
-    pub fn name(&self) -> &str {
-        self.absolute.file_name().and_then(OsStr::to_str).unwrap_or_default()
-    }
-
-    /// Whether it is a Markdown file that the walk came upon. No tool reads one, and few are evidence.
-    pub fn is_stray_page(&self) -> bool {
+    fn new(id: FileId, Found { path, is_named, is_link }: Found) -> Self {
         let is_markdown =
             |own: &OsStr| markdown::EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known));
-        !self.is_named && self.path.extension().is_some_and(is_markdown)
+        let is_stray_page = !is_named && path.extension().is_some_and(is_markdown);
+        Self {
+            id,
+            absolute: source::absolute(&path),
+            path,
+            is_named,
+            is_stray_page,
+            is_excluded: false,
+            is_link,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.absolute.file_name().and_then(OsStr::to_str).unwrap_or_default()
     }
 
     pub fn folder(&self) -> &Path {
@@ -105,11 +115,12 @@ impl Workspace {
         workspace
     }
 
-    fn add(&mut self, Found { path, is_named, is_link }: Found) -> FileId {
-        let (id, absolute) = (FileId(self.files.len() as u32), source::absolute(&path));
-        self.by_path.insert(absolute.clone(), id);
-        self.by_name.entry(absolute.file_name().unwrap_or_default().to_owned()).or_default().push(id);
-        self.files.push(File { id, path, absolute, is_named, is_excluded: false, is_link });
+    fn add(&mut self, found: Found) -> FileId {
+        let id = FileId(self.files.len() as u32);
+        let file = File::new(id, found);
+        self.by_path.insert(file.absolute.clone(), id);
+        self.by_name.entry(file.absolute.file_name().unwrap_or_default().to_owned()).or_default().push(id);
+        self.files.push(file);
         id
     }
 
@@ -144,11 +155,11 @@ impl Workspace {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &File> + Clone {
-        self.files.iter().filter(|file| !file.is_excluded && !file.is_stray_page())
+        self.files.iter().filter(|file| !file.is_excluded && !file.is_stray_page)
     }
 
     pub fn stray_pages(&self) -> impl Iterator<Item = &File> {
-        self.files.iter().filter(|file| !file.is_excluded && file.is_stray_page())
+        self.files.iter().filter(|file| !file.is_excluded && file.is_stray_page)
     }
 
     pub fn file(&self, id: FileId) -> File {
@@ -216,7 +227,7 @@ impl Workspace {
     fn may_follow(&self, id: &FileId) -> bool {
         let file = &self.files[id.0 as usize];
         !file.is_excluded
-            && !file.is_stray_page()
+            && !file.is_stray_page
             && (file.is_named || !file.is_link || self.is_inside(&file.absolute))
     }
 
@@ -239,15 +250,7 @@ impl Workspace {
         let index = referenced.iter().position(|file| file.absolute == path).unwrap_or(referenced.len());
         let id = FileId((self.files.len() + index) as u32);
         if index == referenced.len() {
-            let shown = source::from_current(&path);
-            referenced.push(File {
-                id,
-                path: shown,
-                absolute: path,
-                is_named: false,
-                is_excluded: false,
-                is_link: false,
-            });
+            referenced.push(File::new(id, Found::reached(&path)));
         }
         id
     }
