@@ -10,7 +10,7 @@ use crate::finding::listed;
 use crate::import::{self, Given};
 use crate::lint::Project;
 use crate::plan::Plan;
-use crate::render::{LOCK_FILE, Lock};
+use crate::render::{Folder, LOCK_FILE, Lock};
 use crate::source::{Encoding, FileId, Source};
 use crate::spec::{self, Loaded, Unloadable};
 use crate::workspace::{self, Workspace};
@@ -35,7 +35,11 @@ impl Earlier {
     /// `None` unless the path is a spec or a rendered folder whose lock holds one. Those need nothing of the new plan.
     pub fn of_spec(path: &Path) -> Result<Option<Self>> {
         if path.is_dir() {
-            return Lock::of(path).and_then(|lock| Self::of_lock(path, &lock)).transpose();
+            return match Lock::of(path) {
+                Some(lock) => Self::of_lock(path, &lock).transpose(),
+                // Either there is no lock, or this says what is wrong with it before it compares the name.
+                None => Folder::open(path, "").map(|_| None),
+            };
         }
         let Some(source) = (path != Path::new("-")).then(|| workspace::load(FileId(0), path)) else {
             return Ok(None);

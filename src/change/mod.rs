@@ -14,6 +14,7 @@ mod keys;
 mod kube_proxy;
 mod kubelet;
 mod nodes;
+mod outdated;
 mod pod_network;
 mod procedures;
 mod report;
@@ -26,6 +27,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 pub use earlier::Earlier;
+pub use outdated::outdated_files;
 pub use report::{human, json, line};
 
 use crate::model::Model;

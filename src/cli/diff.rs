@@ -46,6 +46,7 @@ pub fn run(Arguments { old, new, format }: Arguments) -> Result<Verdict> {
                 let earlier = earlier.map_or_else(|| Earlier::of_files(&old, plan, &spec.path), Ok)?;
                 let found = change::changes(&earlier, plan, &outcome.model())?;
                 changes = change::without_steps_if_blocked(changes.into_iter().chain(found).collect());
+                changes.extend(change::outdated_files(&old, plan, &outcome.model(), &changes)?);
                 unknown.extend(earlier.unknown());
             }
             output::print(&match format {

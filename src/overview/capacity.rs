@@ -62,7 +62,7 @@ fn pod_facts(plan: &Plan, model: &Model, pool: &Pool) -> Vec<Fact> {
         return vec![fact("Node blocks", "unknown", "the CNI divides the range")];
     };
     let size = block.blocks(block.max_prefix_len());
-    let nodes = counted(model.nodes().count(), "node");
+    let nodes = counted(plan.settings.machines.len() as u128, "node");
     let (taken, room) = match pool.allocator {
         Allocator::Calico => (
             format!("up to {} for each node; {nodes} listed", calico::BLOCKS_PER_NODE),
