@@ -139,7 +139,8 @@ impl Project {
         }
         drop_partial_bases(&mut setups);
         setups.sort_by_key(|setup| setup.entry.id);
-        self.unread = setups.iter().flat_map(|setup| setup.unread.clone()).collect();
+        let unread = setups.iter().flat_map(|setup| &setup.unread);
+        self.unread = unread.unique_by(|own| (own.at, &own.why)).cloned().collect();
         self.setups = setups
             .into_iter()
             .filter(|setup| !setup.readings.is_empty() || setup.missing_config.is_some())

@@ -1,5 +1,6 @@
 //! Takes one file, or what one entry point leads to, through the readers.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
@@ -12,7 +13,7 @@ use crate::finding::Severity;
 use crate::limits::Limit;
 use crate::read::{self, FileKind};
 use crate::render;
-use crate::resolve::{self, LivePatch};
+use crate::resolve::{self, Fault, LivePatch, Unparsed};
 use crate::source::Source;
 use crate::spec::{self, Unloadable};
 use crate::workspace::{File, Unreadable, Workspace};
@@ -128,6 +129,7 @@ impl Stage<'_> {
             is_evidence: resolved.is_evidence || entry.omissions.is_some(),
             ..Setup::new(entry.clone())
         };
+        let mut unparsed = resolved.unparsed;
         for mut document in resolved.documents {
             self.patches.iter().for_each(|patch| _ = patch.apply(&mut document));
             if let Content::Missing(gap) = document.content {
@@ -136,6 +138,7 @@ impl Stage<'_> {
             }
             let source = self.workspace.load_or_empty(document.file);
             let statements = read::read(sources, &document, &source).map_err(|limit| past(&source, limit))?;
+            unparsed.extend(Unparsed::suspect(&document, &source));
             if let Some(part) = statements.incomplete.filter(|part| !sources.trace(*part).is_stock) {
                 let why = "is a template that does not parse until it is filled in".to_owned();
                 setup.unread.push(Unread { at: sources.trace(part).place, why, severity: Severity::Note });
@@ -148,6 +151,9 @@ impl Stage<'_> {
                     .readings
                     .push(Reading { content: reading.content.filter(|_| self.keeps_documents), ..reading });
             }
+        }
+        if !setup.is_evidence {
+            setup.unread.extend(self.refused(&setup, unparsed));
         }
         if entry.omissions.as_ref().is_some_and(|omissions| omissions.is_partial) {
             let why = "holds more objects and logs than lint keeps, so some were passed over".to_owned();
@@ -163,5 +169,19 @@ impl Stage<'_> {
             });
         }
         Ok(setup)
+    }
+
+    /// The files that their tool would refuse, unless a reader has said so or they are none of our concern.
+    fn refused(&self, setup: &Setup, unparsed: BTreeSet<Unparsed>) -> Vec<Unread> {
+        let is_reported = |file: &Unparsed| {
+            let mut own = setup.readings.iter().filter(|reading| reading.source.id == file.file());
+            own.any(|reading| reading.kinds.contains(&FileKind::Malformed))
+        };
+        let unread = |file: Unparsed| {
+            let Fault { at, why } = file.fault(self.workspace)?;
+            let matters = !setup.readings.is_empty() || file.bears_on_cluster(self.workspace);
+            matters.then_some(Unread { at, why, severity: Severity::Warning })
+        };
+        unparsed.into_iter().filter(|file| !is_reported(file)).filter_map(unread).collect()
     }
 }

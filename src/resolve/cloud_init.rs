@@ -28,6 +28,9 @@ pub fn boot(run: &mut Run, user_data: &Text) {
         return Shell::new(run).run_script(user_data, None);
     }
     let yaml = template::parse_yaml_with(run.sources, user_data, Dollars::AreText);
+    if !yaml.is_whole() {
+        run.note_unparsed(user_data);
+    }
     for root in yaml.roots() {
         run_commands(run, root.at("bootcmd"));
         root.at("write_files").items().for_each(|file| _ = write_file(run, file));

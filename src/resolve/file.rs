@@ -1,6 +1,6 @@
 //! A file by itself: tells YAML from other text.
 
-use super::{Setup, has_extension, post, template, terraform, transcript};
+use super::{Setup, Unparsed, has_extension, post, template, terraform, transcript};
 use crate::document::{Content, Document, Usage};
 use crate::source::{Source, Sources, Text};
 use crate::syntax::blocks::opens_json;
@@ -9,7 +9,7 @@ use crate::syntax::yaml::Yaml;
 use crate::workspace::Workspace;
 
 const YAML_EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "conflist"];
-const TEMPLATE_EXTENSIONS: [&str; 7] = ["tmpl", "tpl", "template", "in", "j2", "tftpl", "erb"];
+pub const TEMPLATE_EXTENSIONS: [&str; 7] = ["tmpl", "tpl", "template", "in", "j2", "tftpl", "erb"];
 /// No program reads these as its settings.
 pub const NOTE_EXTENSIONS: [&str; 4] = ["txt", "log", "out", "md"];
 
@@ -28,7 +28,8 @@ fn is_json_log(text: &str) -> bool {
 pub fn documents(workspace: &Workspace, source: &Source) -> Setup {
     let (name, text) = (source.file_name(), source.text.as_str());
     if terraform::is_own(name) {
-        return Setup::default();
+        let unparsed = terraform::is_applied(name).then_some(Unparsed::Hcl(source.id));
+        return Setup { unparsed: unparsed.into_iter().collect(), ..Setup::default() };
     }
     let is_named_yaml =
         has_extension(name, &YAML_EXTENSIONS) && !starts_with_prompt(text) && !is_json_log(text);

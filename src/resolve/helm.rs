@@ -73,6 +73,7 @@ impl Release {
         self.is_partial |= !yaml.is_whole();
         yaml.roots().for_each(|values| self.layer(values));
         if !yaml.is_whole() && !file.text.is_gap() {
+            run.note_unparsed(&file.text);
             // The file's reader says what is wrong with it.
             run.apply(file, crate::document::Usage::Written);
         }

@@ -32,6 +32,7 @@ mod template;
 mod terraform;
 mod told;
 mod transcript;
+mod unparsed;
 mod vagrant;
 mod value;
 mod yq;
@@ -45,6 +46,7 @@ pub use objects::object_names;
 pub use post::is_documentation;
 pub use shell::has_keyword;
 pub use template::outline;
+pub use unparsed::{Fault, Unparsed};
 
 use crate::document::Document;
 use crate::source::{FileId, Source, Span, Why};
@@ -68,6 +70,8 @@ pub struct Setup {
     pub live_patches: Vec<LivePatch>,
     /// Where following it had to stop, and why.
     pub cut_short: Option<(Span, Why)>,
+    /// The files that it led to, and that did not parse.
+    pub unparsed: BTreeSet<Unparsed>,
     /// Whether it is a record of what happened, which an edit would only falsify.
     pub is_evidence: bool,
     /// Whether its entry point is a file of objects or variables, and no script.

@@ -4,11 +4,13 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::disk::{Disk, Stream};
-use super::{Setup, file, objects, supersede, template};
+use super::{Setup, Unparsed, file, objects, supersede, template};
 
 use crate::document::{Arm, Condition, Content, Document, Doubt, Usage, Word};
 use crate::limits;
 use crate::source::{FileId, Sources, Span, Text, Why};
+use crate::syntax::yaml;
+use crate::tree::Node;
 use crate::workspace::{File, Workspace};
 
 pub struct Run<'a> {
@@ -67,6 +69,7 @@ impl Setup {
         self.name = other.name;
         self.documents.extend(other.documents);
         self.used.extend(other.used);
+        self.unparsed.extend(other.unparsed);
         self.edited.extend(other.edited);
         self.applied_unedited.extend(other.applied_unedited);
         self.live_patches.extend(other.live_patches);
@@ -121,6 +124,22 @@ impl<'a> Run<'a> {
     /// The whole text of a file of the repository.
     pub fn text_of(&self, id: FileId) -> Option<Text> {
         Some(self.workspace.load(id).ok()?.whole())
+    }
+
+    /// Notes that a tool was given this text as YAML, and that it did not parse.
+    pub fn note_unparsed(&mut self, text: &Text) {
+        self.setup
+            .unparsed
+            .extend(text.has_place().then(|| Unparsed::Yaml(text.place().file)).filter(|_| !text.is_gap()));
+    }
+
+    /// The first document of a text that a tool takes for YAML.
+    pub fn first_root(&mut self, text: &Text) -> Option<Node> {
+        let root = yaml::first_root(self.sources, text);
+        if root.as_ref().is_none_or(|root| root.text().is_some()) {
+            self.note_unparsed(text);
+        }
+        root
     }
 
     /// Remembers the branches whose doubt is in this text, which is going into a document.

@@ -13,6 +13,12 @@ pub fn parse(excerpt: &Excerpt) -> Option<Node> {
     Some(table(excerpt, document.as_table(), excerpt.span(0..excerpt.text.len())))
 }
 
+/// Where text is not TOML, and why.
+pub fn fault(text: &str) -> Option<(usize, String)> {
+    let error = Document::parse(text).err()?;
+    Some((error.span()?.start, error.message().to_owned()))
+}
+
 fn place(excerpt: &Excerpt, range: Option<Range<usize>>, around: Span) -> Span {
     range.map_or(around, |range| excerpt.span(range))
 }

@@ -44,6 +44,7 @@ mod spec_errors;
 mod specs;
 mod support;
 mod terraform;
+mod unparsed;
 mod unusable_addresses;
 mod vagrant;
 mod windows;

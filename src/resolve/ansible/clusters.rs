@@ -1,7 +1,7 @@
 //! Pairs inventories with playbooks. Each pair that runs `kubeadm init` is a cluster.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -52,37 +52,38 @@ pub struct Project<'p> {
 impl Project<'_> {
     /// Each set-up, with the playbook at which it begins.
     pub fn setups(&self) -> Vec<(FileId, Setup)> {
-        let mut used = BTreeSet::new();
+        let mut tried = Setup::default();
         let (examples, real): (Vec<&Inventory>, Vec<_>) =
             self.inventories.iter().partition(|own| own.is_example(&self.base));
         let choices = [self.targets(&real), self.targets(&examples), self.targets_without_hosts()];
-        let may_build = self.may_build(choices.iter().flatten().last(), &mut used);
+        let may_build = self.may_build(choices.iter().flatten().last(), &mut tried);
         let clusters = choices.iter().filter(|_| may_build).map(|targets| {
             targets
                 .iter()
-                .flat_map(|target| self.clusters(target, targets.len() > 1, &mut used))
+                .flat_map(|target| self.clusters(target, targets.len() > 1, &mut tried))
                 .collect_vec()
         });
         let found = { clusters }.find(|clusters| !clusters.is_empty());
         let mut setups =
             found.or_else(|| Some(self.additions(choices.iter().flatten().next()?))).unwrap_or_default();
-        used.extend(self.inventories.iter().flat_map(|own| &own.hosts.files));
+        tried.used.extend(self.inventories.iter().flat_map(|own| &own.hosts.files));
         if let Some((_, first)) = setups.first_mut() {
-            first.used.extend(used);
+            first.used.extend(tried.used);
+            first.unparsed.extend(tried.unparsed);
         }
         setups
     }
 
     /// Whether `kubeadm init` is within reach. If not, trying each playbook on each inventory is in vain.
-    fn may_build(&self, target: Option<&Target>, used: &mut BTreeSet<FileId>) -> bool {
+    fn may_build(&self, target: Option<&Target>, tried: &mut Setup) -> bool {
         let workspace = self.files.workspace;
         let has_init = |id: FileId| workspace.load(id).is_ok_and(|file| super::modules::may_init(&file.text));
         if workspace.below(&self.base).any(|file| has_init(file.id)) {
             return true;
         }
         itertools::iproduct!(target, &self.playbooks)
-            .for_each(|(target, own)| _ = self.trial(target, own, used));
-        used.iter().any(|id| has_init(*id))
+            .for_each(|(target, own)| _ = self.trial(target, own, tried));
+        tried.used.iter().any(|id| has_init(*id))
     }
 
     fn player<'r, 'a>(&self, run: &'r mut Run<'a>, target: &Target) -> Player<'r, 'a, '_> {
@@ -94,7 +95,7 @@ impl Project<'_> {
         player
     }
 
-    fn trial<'t>(&self, target: &Target, playbook: &'t File, used: &mut BTreeSet<FileId>) -> Trial<'t> {
+    fn trial<'t>(&self, target: &Target, playbook: &'t File, tried: &mut Setup) -> Trial<'t> {
         let trial = RefCell::new(Trial { playbook, init: None, calls: HashSet::new() });
         let setup = run::follow(self.files.workspace, playbook.id, |run| {
             let mut player = self.player(run, target);
@@ -104,18 +105,16 @@ impl Project<'_> {
             trial.init = trial.init.or(player.init);
             trial.calls.extend(player.calls);
         });
-        used.extend(setup.used);
+        tried.used.extend(setup.used);
+        tried
+            .unparsed
+            .extend(setup.unparsed.into_iter().filter(|file| file.bears_on_cluster(self.files.workspace)));
         trial.into_inner()
     }
 
     /// Tries each playbook by itself, to see which build a cluster and which only add to one.
-    fn clusters(
-        &self,
-        target: &Target,
-        is_one_of_several: bool,
-        used: &mut BTreeSet<FileId>,
-    ) -> Vec<(FileId, Setup)> {
-        let trials = self.playbooks.iter().map(|playbook| self.trial(target, playbook, used)).collect_vec();
+    fn clusters(&self, target: &Target, is_one_of_several: bool, tried: &mut Setup) -> Vec<(FileId, Setup)> {
+        let trials = self.playbooks.iter().map(|playbook| self.trial(target, playbook, tried)).collect_vec();
         let (builders, others): (Vec<&Trial>, Vec<&Trial>) =
             trials.iter().partition(|trial| trial.init.is_some());
         let mut builders = builders.into_iter().unique_by(|trial| trial.init).collect_vec();
@@ -203,7 +202,10 @@ impl Player<'_, '_, '_> {
 fn add(player: &mut Player, playbook: &File, is_one_of_several: bool) {
     let (known, disk) = (player.run.setup.documents.len(), player.run.disk.clone());
     player.finished_roles.clone_from(&player.roles);
+    // It may have nothing to do with the cluster. Its trial has noted the broken files that do.
+    let unparsed = player.run.setup.unparsed.clone();
     player.playbook(playbook.id);
+    player.run.setup.unparsed = unparsed;
     let (old, new) = player.run.setup.documents.split_at(known);
     let (old, new) = (cnis(old), cnis(new));
     if !old.is_empty() && !new.is_subset(&old) {

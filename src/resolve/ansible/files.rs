@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::inventory::Inventory;
+use crate::resolve::Unparsed;
+use crate::resolve::run::Run;
 use crate::resolve::value::Value;
-use crate::source::FileId;
+use crate::source::{FileId, Why};
 use crate::syntax::yaml;
 use crate::workspace::{File, Memo, Workspace};
 
@@ -33,8 +35,8 @@ pub struct Files<'a> {
 
 #[derive(Default)]
 pub struct Parsed {
-    values: Memo<FileId, Value>,
-    layers: Memo<PathBuf, Layer>,
+    values: Memo<FileId, Option<Value>>,
+    layers: Memo<PathBuf, (Layer, Vec<Unparsed>)>,
     folders: Memo<PathBuf, Layers>,
     listings: Memo<PathBuf, Rc<[FileId]>>,
     pub inventories: Memo<PathBuf, Rc<Inventory>>,
@@ -53,12 +55,28 @@ impl<'a> Files<'a> {
 
     /// Null for a file that does not parse.
     pub fn value(&self, id: FileId) -> Value {
+        self.parse(id).unwrap_or(Value::Null)
+    }
+
+    /// Nothing for a file that holds no list or map.
+    pub fn parse(&self, id: FileId) -> Option<Value> {
         let sources = &self.workspace.sources;
         let parse = || {
             let root = yaml::first_root(sources, &self.workspace.load(id).ok()?.whole())?;
-            Some(Value::of_node(sources, &root))
+            root.text().is_none().then(|| Value::of_node(sources, &root))
         };
-        self.parsed.values.get(self.workspace, id, || parse().unwrap_or(Value::Null))
+        self.parsed.values.get(self.workspace, id, parse)
+    }
+
+    /// The names that a file which does not parse seems to set, each with an unknown value.
+    fn unknowns(&self, id: FileId) -> Value {
+        let text = self.workspace.load_or_empty(id).whole();
+        let entry = |line: &str| {
+            let name = line.trim_start_matches(|c: char| c != ' ' && c.is_whitespace()).split_once(':')?.0;
+            let is_name = name.chars().all(|c| c.is_alphanumeric() || c == '_');
+            is_name.then(|| (text.part(name), Value::unknown(text.part(line).place(), Why::Unsupported)))
+        };
+        Value::map(text.lines().filter_map(entry))
     }
 
     /// The files at any depth below a folder. Every playbook asks for the same few folders.
@@ -78,6 +96,17 @@ impl<'a> Files<'a> {
 
     /// The variables in the folder at `stem`, or else in the file.
     pub fn variables(&self, stem: &Path) -> Layer {
+        self.read_variables(stem).0
+    }
+
+    /// The same for variables that Ansible loads, so that it stops if they do not parse.
+    pub fn load_variables(&self, run: &mut Run, stem: &Path) -> Layer {
+        let (layer, unparsed) = self.read_variables(stem);
+        run.setup.unparsed.extend(unparsed);
+        layer
+    }
+
+    fn read_variables(&self, stem: &Path) -> (Layer, Vec<Unparsed>) {
         let read = || {
             let is_read =
                 |name: &str| !name.starts_with('.') && !name.ends_with('~') && !stem_of(name).contains('.');
@@ -86,7 +115,9 @@ impl<'a> Files<'a> {
             if files.is_empty() {
                 files.extend(self.find(stem));
             }
-            layer_of(&files.into_iter().map(|id| self.value(id)).collect())
+            let values = files.iter().map(|id| self.parse(*id).unwrap_or_else(|| self.unknowns(*id)));
+            let unparsed = files.iter().copied().filter(|id| self.parse(*id).is_none());
+            (layer_of(&values.collect()), unparsed.map(Unparsed::Ansible).collect())
         };
         self.parsed.layers.get(self.workspace, stem.to_owned(), read)
     }

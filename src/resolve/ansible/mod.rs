@@ -30,7 +30,7 @@ use itertools::Itertools;
 use super::run::Run;
 use super::value::Value;
 use super::{Entry, Setup};
-use crate::source::{FileId, Text};
+use crate::source::{FileId, Source, Text};
 use crate::workspace::{Memo, Workspace};
 use clusters::Project;
 use files::Files;
@@ -86,6 +86,23 @@ pub fn resolve(workspace: &Workspace, memory: &super::Memory, taken: &HashSet<Fi
         })
     };
     entries_of(projects.values().flat_map(setups))
+}
+
+/// Whether a file that nothing leads to is plainly Ansible's, and may not parse. `parses_as_template` rules that out
+/// for all but a playbook, which is left over only if something is wrong with it.
+pub fn is_own(source: &Source, parses_as_template: bool) -> bool {
+    let (name, text) = (source.file_name(), &source.text);
+    let is_in = |wanted: &[&str]| source.path.iter().any(|folder| wanted.iter().any(|own| folder == *own));
+    let is_part = || {
+        is_in(&["group_vars", "host_vars"])
+            || (is_in(&["tasks", "handlers", "defaults", "vars"])
+                && (is_in(&["roles"]) || name.starts_with("main.")))
+            || (text.contains("hosts:") && (text.contains("ansible_host") || text.contains("children:")))
+    };
+    (name.ends_with(".yml") || name.ends_with(".yaml"))
+        && (playbooks::has_plays(text) || (!parses_as_template && is_part()))
+        && !is_in(&["templates"])
+        && !super::has_extension(name, &super::file::TEMPLATE_EXTENSIONS)
 }
 
 /// Gathers set-ups by the file at which each begins. None uses another's, or that one would be dropped.

@@ -12,6 +12,7 @@ use super::task::{self, Call, FREE_FORM, Module};
 use super::variables::{Context, Site};
 use super::{nodes, pattern};
 use crate::claims::Role;
+use crate::resolve::Unparsed;
 use crate::resolve::disk::Disk;
 use crate::resolve::machines;
 use crate::resolve::run::Run;
@@ -97,7 +98,10 @@ impl<'r, 'a, 'f> Player<'r, 'a, 'f> {
     pub(super) fn inside(&mut self, id: FileId, follow: impl FnOnce(&mut Self, &[Value])) {
         self.run.setup.used.insert(id);
         if !self.open_files.contains(&id) {
-            let items = self.site.files.value(id);
+            let items = self.site.files.parse(id).unwrap_or_else(|| {
+                self.run.setup.unparsed.insert(Unparsed::Ansible(id));
+                Value::Null
+            });
             self.open_files.push(id);
             self.run.depth += 1;
             if self.run.spend(1, || Span::new(id, 0..0)) {
@@ -169,7 +173,7 @@ impl<'r, 'a, 'f> Player<'r, 'a, 'f> {
     pub(super) fn variables_in(&mut self, context: &Context, path: &str) -> Option<Layer> {
         let path = context.locate(self.run, "vars", path)?;
         self.run.setup.used.extend(self.run.workspace.find(&path));
-        Some(self.site.files.variables(&path))
+        Some(self.site.files.load_variables(self.run, &path))
     }
 
     pub(super) fn fill(&mut self, context: &Context, host: HostId, value: &Value) -> Value {

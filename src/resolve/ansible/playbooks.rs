@@ -45,7 +45,7 @@ pub fn is_upkeep(file: &File) -> bool {
     has_word(file, &UPKEEP_WORDS) || file.folder().ends_with("tests")
 }
 
-fn has_plays(text: &str) -> bool {
+pub fn has_plays(text: &str) -> bool {
     let mut lines = text
         .lines()
         .map(str::trim_start)

@@ -99,10 +99,10 @@ impl Player<'_, '_, '_> {
             for part in PARTS {
                 self.run.setup.used.extend(self.site.files.below(&own.join(part)).iter());
             }
-            let layer = |part: &str| {
+            let mut layer = |part: &str| {
                 let chosen =
                     options.get(&format!("{part}_from")).and_then(Value::known).filter(|_| own == role);
-                self.site.files.variables(&own.join(part).join(chosen.unwrap_or("main")))
+                self.site.files.load_variables(self.run, &own.join(part).join(chosen.unwrap_or("main")))
             };
             context.defaults.push(layer("defaults"));
             context.variables.push(layer("vars"));

@@ -93,7 +93,13 @@ impl<'f> Site<'f> {
         run.setup.cut_short = run.setup.cut_short.or(hosts.cut_short);
         for folder in hosts.folder.as_deref().into_iter().chain([playbook_folder]) {
             for kind in ["group_vars", "host_vars"] {
-                run.setup.used.extend(files.below(&folder.join(kind)).iter());
+                let folder = folder.join(kind);
+                run.setup.used.extend(files.below(&folder).iter());
+                for name in files.variables_by_name(&folder).keys() {
+                    if hosts.group_named(name).is_some() || hosts.host_named(name).is_some() {
+                        files.load_variables(run, &folder.join(name));
+                    }
+                }
             }
         }
         let (defaults, extra, facts, included) = Default::default();

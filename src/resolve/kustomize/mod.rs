@@ -103,7 +103,11 @@ impl Layer<'_> {
 
     fn inline_or_file(&self, run: &mut Run, written: &Text) -> Yaml {
         let text = if written.contains([':', '\n']) { written.clone() } else { self.read(run, written).text };
-        template::parse_yaml_with(run.sources, &text, Dollars::AreText)
+        let yaml = template::parse_yaml_with(run.sources, &text, Dollars::AreText);
+        if !yaml.is_whole() {
+            run.note_unparsed(&text);
+        }
+        yaml
     }
 }
 
@@ -147,7 +151,7 @@ impl Build {
             return None;
         }
         run.use_up(&own);
-        let root = yaml::first_root(run.sources, &own.text)?;
+        let root = run.first_root(&own.text)?;
         let layer = Layer { root: &root, folder, file: own.text.place().file };
         self.open.push(folder.to_owned());
         for resource in layer.items(&["resources", "bases"]) {
@@ -220,6 +224,7 @@ impl Build {
         run.spend(stream.text.len() / 256, || path.place());
         let yaml = template::parse_yaml(run.sources, &stream.text);
         if !yaml.is_whole() && !stream.text.is_gap() {
+            run.note_unparsed(&stream.text);
             // The file's reader says what is wrong with it.
             return run.apply(&stream, Usage::Written);
         }

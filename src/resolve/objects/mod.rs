@@ -57,12 +57,15 @@ struct Object {
     has_branches: bool,
 }
 
+/// Whether text holds such an object, judged without parsing it.
+pub fn names_group(text: &str) -> bool {
+    let has_group = |text: &str| GROUP_ENDINGS.iter().any(|group| text.contains(group));
+    has_group(text) && text.lines().any(|line| line.contains("apiVersion") && has_group(line))
+}
+
 /// A file of such objects is an entry point, if they lead to anything.
 pub fn resolve(workspace: &Workspace, source: &Source) -> Option<Vec<Setup>> {
-    let names_group =
-        |line: &str| line.contains("apiVersion") && GROUP_ENDINGS.iter().any(|group| line.contains(group));
-    GROUP_ENDINGS.iter().find(|group| source.text.contains(*group))?;
-    source.text.lines().find(|line| names_group(line))?;
+    names_group(&source.text).then_some(())?;
     let own = file::documents(workspace, source).documents;
     let mut setup = run::follow(workspace, source.id, |run| run.setup.documents.clone_from(&own));
     (setup.documents.len() > own.len()).then_some(())?;

@@ -7,6 +7,7 @@ use super::control::Flow;
 use super::functions::Function;
 use super::state::State;
 use super::test::Truth;
+use crate::resolve::unparsed::{HARD_SPACES, Unparsed, speaks_of_cluster};
 use crate::source::Text;
 use crate::syntax::shell::{Assignment, Command, DECLARERS, Kind, List, Range, Redirection, Word};
 
@@ -111,6 +112,9 @@ impl Shell<'_, '_> {
             let has_command = self.script.text[range.clone()].contains(['(', '`']);
             return Flow::Next(if has_command { Truth::Likely } else { Truth::Yes });
         };
+        if program.contains(HARD_SPACES) && arguments.iter().any(|word| speaks_of_cluster(word)) {
+            self.run.setup.unparsed.insert(Unparsed::Command(program.place()));
+        }
         if DECLARERS.contains(&program.as_str()) {
             return self.declare(&arguments, assignments);
         }

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::{self, Structure};
 
-use crate::resolve::has_keyword;
 use crate::source::{self, FileId, Source, Span, Text};
 use crate::workspace::{File, Memo, Workspace};
 
@@ -34,8 +33,8 @@ pub struct Module {
     /// In the order in which they are written.
     pub blocks: Vec<Block>,
     by_address: HashMap<String, usize>,
-    /// Where a file that holds something of ours does not parse.
-    pub fault: Option<Span>,
+    /// Its files that do not parse.
+    pub unparsed: Vec<FileId>,
 }
 
 /// Parses each module once.
@@ -66,15 +65,10 @@ impl Argument {
 }
 
 impl Block {
-    /// A whole file, as a block with no name, or the place at which it does not parse.
-    pub fn parse(source: &Arc<Source>) -> Result<Self, Span> {
-        match hcl_edit::parser::parse_body(&source.text) {
-            Ok(body) => Ok(Self::of_body(source, body, source.first_line())),
-            Err(error) => {
-                let offset = source.text.floor_char_boundary(error.location().offset());
-                Err(Span::new(source.id, offset..offset))
-            }
-        }
+    /// A whole file, as a block with no name.
+    pub fn parse(source: &Arc<Source>) -> Option<Self> {
+        let body = hcl_edit::parser::parse_body(&source.text).ok()?;
+        Some(Self::of_body(source, body, source.first_line()))
     }
 
     fn of_body(source: &Arc<Source>, body: structure::Body, at: Span) -> Self {
@@ -143,8 +137,8 @@ impl Module {
         files.sort_by_key(|file| file.name().contains("_override.") || file.name().starts_with("override."));
         for source in files.iter().filter_map(|file| workspace.load(file.id).ok()) {
             match Block::parse(&source) {
-                Ok(file) => file.blocks.into_iter().for_each(|block| module.add(block)),
-                Err(at) => module.fault = module.fault.or(has_keyword(&source.text).then_some(at)),
+                Some(file) => file.blocks.into_iter().for_each(|block| module.add(block)),
+                None => module.unparsed.push(source.id),
             }
         }
         module

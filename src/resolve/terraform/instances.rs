@@ -183,7 +183,7 @@ impl Evaluator<'_, '_> {
         let takes_all = !module.all("output").any(|output| is_wanted(&output));
         let outputs = module.all("output").filter(|output| takes_all || is_wanted(output));
         let entry = |output: &Block| Some((output.key(output.name()), self.output(instance, output.name())?));
-        object(outputs.filter_map(entry).chain(module.fault.map(|_| open_entry(at))))
+        object(outputs.filter_map(entry).chain(module.unparsed.first().map(|_| open_entry(at))))
     }
 }
 

@@ -38,10 +38,17 @@ use evaluator::{Evaluator, ROOT};
 use machines::IS_THIS_CLUSTERS;
 use resource::Resource;
 use roots::Root;
+pub use roots::is_applied;
 
 /// Whether a file of this name means something only to Terraform.
 pub fn is_own(name: &str) -> bool {
     config::is_configuration(name) || roots::is_variable_file(name)
+}
+
+/// Where text is not HCL, and why. Terraform also takes JSON, which this does not judge.
+pub fn syntax_fault(text: &str) -> Option<(usize, String)> {
+    let error = hcl_edit::parser::parse_body(text).err().filter(|_| !text.trim_start().starts_with('{'))?;
+    Some((error.location().offset(), error.message().to_owned()))
 }
 
 #[derive(Default)]

@@ -6,6 +6,7 @@ use super::config::{Argument, Block};
 use super::evaluator::{Evaluator, InstanceId, ROOT, Scope};
 use super::expression::Step;
 use super::values::{self, as_bool, object};
+use crate::resolve::Unparsed;
 use crate::resolve::value::Value;
 use crate::source::{FileId, Span, Text, Why};
 use crate::syntax::yaml;
@@ -87,7 +88,10 @@ impl Evaluator<'_, '_> {
             }
             None => root.variable_files.iter().rev().find_map(|file| match self.variable_file(*file) {
                 Some(values) => values.get(name).cloned(),
-                None => Some(Value::unknown(declaration.at, Why::Input)),
+                None => {
+                    self.run.setup.unparsed.insert(Unparsed::Hcl(*file));
+                    Some(Value::unknown(declaration.at, Why::Input))
+                }
             }),
         };
         let mut own = |key: &str| Some(self.own_argument(instance, declaration.arguments.get(key)?));
@@ -111,7 +115,7 @@ impl Evaluator<'_, '_> {
             let root = yaml::first_root(self.run.sources, &source.whole())?;
             return Some(values::sorted(&Value::of_node(self.run.sources, &root)));
         }
-        let (file, scope) = (Block::parse(&source).ok()?, Scope::closed(ROOT, source));
+        let (file, scope) = (Block::parse(&source)?, Scope::closed(ROOT, source));
         Some(object(
             file.arguments.iter().map(|(name, value)| (file.key(name), self.argument(&scope, value))),
         ))

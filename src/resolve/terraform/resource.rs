@@ -7,8 +7,9 @@ use itertools::Itertools;
 use super::config::{Block, Module};
 use super::evaluator::{Evaluator, InstanceId, ROOT, Repetition};
 use super::functions;
+use crate::resolve::Unparsed;
 use crate::resolve::value::Value;
-use crate::source::{Sources, Span, Text, Why};
+use crate::source::{Sources, Span, Text};
 
 /// One instance of a resource, of a data source, or of a module that is not in the repository.
 pub struct Resource {
@@ -83,9 +84,7 @@ impl Evaluator<'_, '_> {
     fn add_resources(&mut self, within: &[InstanceId], resources: &mut Vec<Resource>) {
         let instance = within.last().copied().unwrap_or(ROOT);
         let module = self.module(instance);
-        if let Some(at) = module.fault {
-            self.run.setup.cut_short.get_or_insert((at, Why::Unsupported));
-        }
+        self.run.setup.unparsed.extend(module.unparsed.iter().copied().map(Unparsed::Hcl));
         let is_made =
             |(_, block): &(usize, &Block)| ["resource", "data", "module"].contains(&block.kind.as_str());
         for (position, block) in module.blocks.iter().enumerate().filter(is_made) {

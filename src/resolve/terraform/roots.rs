@@ -88,8 +88,13 @@ impl Root {
     }
 }
 
+/// Whether a file of this name holds values to apply, and is no example.
+pub fn is_applied(name: &str) -> bool {
+    is_live(name) && !is_example(name)
+}
+
 fn variant_files<'a>(modules: &'a Modules) -> impl Iterator<Item = &'a File> {
-    modules.workspace.files().filter(|file| is_live(file.name()) && !is_example(file.name()))
+    modules.workspace.files().filter(|file| is_applied(file.name()))
 }
 
 /// Whether a file could be named for a module: it is no other module's, and sets mostly this one's variables.
@@ -104,7 +109,7 @@ fn fits(modules: &Modules, file: &File, module: &Module) -> bool {
     is_free
         && modules.workspace.load(file.id).is_ok_and(|source| match file.name().ends_with(".json") {
             true => module.all("variable").any(|own| source.text.contains(&format!("\"{}\"", own.name()))),
-            false => Block::parse(&source).is_ok_and(sets_variables),
+            false => Block::parse(&source).is_some_and(sets_variables),
         })
 }
 

@@ -22,7 +22,9 @@ pub fn resolve(workspace: &Workspace, memory: &Memory, taken: &HashSet<FileId>) 
         .filter(|file| !taken.contains(&file.id))
         .map(|file| Entry { file: file.id, setups: vec![follow(file.id)] })
         .filter(|entry| {
-            entry.setups.iter().any(|setup| !setup.documents.is_empty() || setup.cut_short.is_some())
+            entry.setups.iter().any(|setup| {
+                !setup.documents.is_empty() || setup.cut_short.is_some() || !setup.unparsed.is_empty()
+            })
         })
         .collect()
 }

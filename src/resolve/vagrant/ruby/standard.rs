@@ -8,7 +8,6 @@ use super::{Invocation, Outcome, Ruby, Stop, addresses, strings};
 use crate::resolve::disk;
 use crate::resolve::value::Value as Data;
 use crate::source::{Span, Text, Why};
-use crate::syntax::yaml;
 
 /// How the keys of a data file become Ruby's.
 #[derive(Clone, Copy, PartialEq)]
@@ -151,7 +150,7 @@ impl Ruby<'_, '_> {
             _ if format == "YAML" => Keys::AsWritten,
             _ => Keys::Strings,
         };
-        let root = call.need(yaml::first_root(self.run.sources, text))?;
+        let root = call.need(self.run.first_root(text))?;
         self.import(&Data::of_node(self.run.sources, &root), keys, call.at)
     }
 
