@@ -5,12 +5,13 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::{ansible, has_extension, objects, template, terraform};
+use super::{ansible, has_extension, has_keyword, objects, template, terraform};
 use crate::document::{Content, Document};
 use crate::source::{FileId, GAP, Source, Span};
 use crate::syntax::template::{Dollars, tags};
 use crate::syntax::yaml::{Parsed, Yaml};
 use crate::syntax::{range_of, toml};
+use crate::tree::split_documents;
 use crate::values::{is_placeholder, lookalike};
 use crate::workspace::Workspace;
 
@@ -28,7 +29,7 @@ const CLUSTER_WORDS: [&str; 19] = [
     "pod_cidr",
     "pod_subnet",
     "pod_network",
-    "io.containerd.",
+    "containerd",
     "calico",
     "tigera",
     "cilium",
@@ -38,9 +39,14 @@ const CLUSTER_WORDS: [&str; 19] = [
 ];
 /// A file in one of these may be broken on purpose.
 const TEST_FOLDERS: [&str; 6] = ["test", "tests", "testdata", "test-data", "fixtures", "__fixtures__"];
-/// Our parser refuses these, and libyaml does not.
-const PEDANTRIES: [&str; 3] =
-    ["comments must be separated", "plain scalar cannot start with '-'", "an alias refers to the value"];
+/// Our parsers refuse these, and libyaml and Terraform do not.
+const PEDANTRIES: [&str; 5] = [
+    "comments must be separated",
+    "plain scalar cannot start with '-'",
+    "an alias refers to the value",
+    "redefined object key",
+    "invalid nesting depth",
+];
 const TAG_OPENINGS: [&str; 6] = ["{{", "{%", "{#", "%{", "${", "<%"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,10 +96,15 @@ impl Unparsed {
         let text = source.text.as_str();
         let (what, (offset, reason)) = match self {
             Self::Ansible(_) => ("does not parse as YAML", yaml_fault(workspace, &source)?),
-            Self::Yaml(_) if is_broken_however_filled(workspace, &source) => {
-                ("does not parse as YAML", yaml_fault(workspace, &source)?)
+            Self::Yaml(_) => {
+                let is_sure =
+                    |(offset, _): &(usize, String)| is_broken_however_filled(workspace, &source, *offset);
+                ("does not parse as YAML", yaml_fault(workspace, &source).filter(is_sure)?)
             }
-            Self::Hcl(_) => ("does not parse as HCL", terraform::syntax_fault(text)?),
+            Self::Hcl(_) => match terraform::syntax_fault(text)? {
+                fault if !is_pedantic(&fault.1) => ("does not parse as HCL", fault),
+                fault => has_keyword(text).then_some(("could not be followed", fault))?,
+            },
             Self::Toml(_) if tags(text, Dollars::AreExpressions).is_empty() => {
                 ("does not parse as TOML", toml::fault(text)?)
             }
@@ -101,7 +112,7 @@ impl Unparsed {
                 "runs a command that no shell finds",
                 (at.start as usize, "its name holds a no-break space".to_owned()),
             ),
-            Self::Yaml(_) | Self::Toml(_) => return None,
+            Self::Toml(_) => return None,
         };
         let nearby = lines_around(text, offset);
         let slip = nearby.iter().find_map(|line| Some((*line, slip_in(line, self)?)));
@@ -144,6 +155,10 @@ pub(super) fn speaks_of_cluster(text: &str) -> bool {
         || (text.contains("master") && text.contains("worker"))
 }
 
+fn is_pedantic(reason: &str) -> bool {
+    PEDANTRIES.iter().any(|known| reason.contains(known))
+}
+
 fn first_invalid(yaml: &Yaml) -> Option<(Span, &str)> {
     yaml.parts.iter().find_map(|part| match &part.parsed {
         Parsed::Invalid { reason, span } => Some((*span, reason.as_str())),
@@ -160,20 +175,22 @@ fn yaml_fault(workspace: &Workspace, source: &Source) -> Option<(usize, String)>
     let (at, reason) = first_invalid(&yaml)?;
     let before = source.text.get(..at.start as usize)?;
     let is_in_brackets = before.matches(['[', '{']).count() > before.matches([']', '}']).count();
-    let is_tolerated = PEDANTRIES.iter().any(|known| reason.starts_with(known))
+    let is_tolerated = is_pedantic(reason)
         || (is_in_brackets && reason.contains("tab"))
         || source.text.contains(['\u{85}', '\u{2028}', '\u{2029}']);
     (!is_tolerated).then(|| (before.len(), reason.to_owned()))
 }
 
-/// Whether it is a file of YAML, with a fault that none of a template's expressions can cause.
-fn is_broken_however_filled(workspace: &Workspace, source: &Source) -> bool {
+/// Whether it is a file of YAML, and none of a template's expressions can cause the fault at this offset.
+fn is_broken_however_filled(workspace: &Workspace, source: &Source, offset: usize) -> bool {
+    let document = split_documents(&source.text).into_iter().find(|range| range.contains(&offset));
+    let document = source.whole().slice(document.unwrap_or_default());
     let (name, sources) = (source.file_name(), &workspace.sources);
     let is_yaml = has_extension(name, &["yaml", "yml", "json"])
         || name == "Kustomization"
         || source.text.starts_with("#cloud-config");
     is_yaml
-        && first_invalid(&template::parse_yaml(sources, &source.whole())).is_some_and(|(at, _)| {
+        && first_invalid(&template::parse_yaml(sources, &document)).is_some_and(|(at, _)| {
             let outline = sources.text(Span { start: 0, end: u32::MAX, ..at });
             let nearby = lines_around(&outline, at.start as usize);
             nearby.iter().any(|line| has_hard_separator(line))

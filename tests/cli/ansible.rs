@@ -150,6 +150,6 @@ fn a_huge_range_names_the_limit() {
 #[test]
 fn malformed_files_that_hold_nothing_of_ours_are_no_finding() {
     let broken =
-        [("group_vars/all.yml", "a: [\n"), ("other.yml", "- hosts: all\n  tasks: {\n"), ("x.ini", "[a\n")];
+        [("group_vars/web.yml", "a: [\n"), ("other.yml", "- hosts: all\n  tasks: {\n"), ("x.ini", "[a\n")];
     assert!(project(&play("10.32.0.0/16", INIT), &broken).verdicts(".").is_empty());
 }

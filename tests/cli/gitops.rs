@@ -202,6 +202,9 @@ fn a_hosts_file_gives_only_the_lines_that_name_nodes() {
 }
 
 #[test]
-fn a_malformed_application_is_not_our_finding() {
-    assert_eq!(Scratch::with(&[KUBEADM, ("app.yaml", &application("{source: ["))]).verdicts("."), [""; 0]);
+fn a_malformed_application_of_a_cni_is_unread() {
+    assert_eq!(
+        Scratch::with(&[KUBEADM, ("app.yaml", &application("{source: ["))]).verdicts("."),
+        ["warning input/unread"]
+    );
 }

@@ -139,7 +139,7 @@ fn what_is_not_ours_is_quiet() {
     let clash = module("\"10.96.0.0/16\"", "");
     let files = [
         ("main.tf", module("\"10.1.0.0/16\"", "")),
-        ("broken.tf", "resource {{{".to_owned()),
+        ("dns/broken.tf", "resource {{{".to_owned()),
         (".terraform/modules/m/main.tf", clash),
         ("other.tfvars", "x = <<E\nkubeadm init --pod-network-cidr=10.96.0.0/16\nE\n".to_owned()),
     ];

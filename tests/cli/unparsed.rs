@@ -44,6 +44,7 @@ fn each_of_ansibles_files_is_named() {
         ("inventory/group_vars/all.yml", "a:\u{a0} 1\nb: 2\n", 1, "no-break space"),
         ("inventory/group_vars/first", "a:\u{a0} 1\n", 1, "no-break space"),
         ("inventory/host_vars/cp-1.yml", "a: 1\nb: {{ a }}/x\n", 2, "YAML"),
+        ("roles/boot/handlers/main.yml", "- name: a\n\tcommand: b\n", 2, "a tab"),
         ("roles/boot/vars/main.yml", "a:\n\tb: 1\n", 2, "a tab"),
         ("roles/boot/tasks/main.yml", &TASKS.replace("  command", "\tcommand"), 2, "a tab"),
         ("site.yml", &PLAYBOOK.replace("hosts:", "hosts:\u{a0}"), 1, "no-break space"),
@@ -87,6 +88,7 @@ fn the_files_of_other_tools_are_named() {
     let declared = format!("variable \"pods\" {{}}\n{terraform}");
     for (path, text, line, reason, beside) in [
         ("kind.yaml", KIND, 4, "a tab", INIT),
+        ("kind.yaml", &format!("a: '{{{{ if b }}}}c{{{{ end }}}}'\n---\n{KIND}"), 6, "a tab", INIT),
         ("capi.yaml", "apiVersion:\u{a0} cluster.x-k8s.io/v1beta1\nkind: Cluster\n", 1, "no-break", INIT),
         ("user-data", "#cloud-config\nruncmd:\n\t- kubeadm init\n", 3, "a tab", INIT),
         ("config.toml", containerd, 1, "Markdown fence", INIT),
@@ -108,6 +110,7 @@ fn templates_fixtures_and_strangers_are_not_named() {
         ("kind.yaml", &KIND.replace("\tpodSubnet", "{{- if .Values.x }}\n\tpodSubnet")),
         ("config.toml", "{% if x %}\n[plugins.\"io.containerd.grpc.v1.cri\"]\n{% endif %}\n"),
         ("shop/kustomization.yaml", "resources:\n\t- cart.yaml\n"),
+        ("main.tf", "locals {\n  pod_cidr = { a = 1, a = 1 }\n}\n"),
         ("dns/terraform.tfvars", "zone = \"example.com\n"),
         ("terraform.tfvars.example", "kubeadm_version = <yours>\n"),
         ("make.py", "text = '''\nruncmd:\n\t- kubeadm init\n'''\n"),

@@ -106,6 +106,8 @@ impl Player<'_, '_, '_> {
             };
             context.defaults.push(layer("defaults"));
             context.variables.push(layer("vars"));
+            // No handler is followed, but Ansible stops if they do not parse.
+            layer("handlers");
         }
         context
     }
