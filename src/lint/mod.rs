@@ -71,7 +71,7 @@ fn omissions(project: &Project) -> Vec<Finding> {
         UNREAD.signed(
             finding
                 .label(unread.at, "not checked")
-                .help("check it in another way, or leave it out with `exclude` in .kubeplumb.yaml"),
+                .help("mend it, check it in another way, or leave it out with `exclude` in .kubeplumb.yaml"),
         )
     });
     let nothing = (!project.has_checked()).then(|| {

@@ -74,7 +74,7 @@ impl<'a> Files<'a> {
         let entry = |line: &str| {
             let name = line.trim_start_matches(|c: char| c != ' ' && c.is_whitespace()).split_once(':')?.0;
             let is_name = name.chars().all(|c| c.is_alphanumeric() || c == '_');
-            is_name.then(|| (text.part(name), Value::unknown(text.part(line).place(), Why::Unsupported)))
+            is_name.then(|| (text.part(name), Value::unknown(text.part(line).place(), Why::Unparsed)))
         };
         Value::map(text.lines().filter_map(entry))
     }

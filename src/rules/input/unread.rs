@@ -6,8 +6,8 @@ pub const RULE: Rule = Rule {
     summary: "A file that was named, or that looks like one of ours, was not read.",
     symptom: "A mistake in it goes unseen.",
     explanation: "A named file may be of no kind that kubeplumb reads. A file in a folder may be too large, or \
-                  closed to this user. A script may pass a limit before its end. A template that does not \
-                  parse until it is filled in draws only a note.",
+                  closed to this user. A script may pass a limit before its end. A file that a tool needs for the \
+                  cluster may have a syntax error. A template that does not parse until it is filled in draws only a note.",
     evidence: Evidence::OwnFormat,
     example: Example {
         files: &[

@@ -33,6 +33,8 @@ pub enum Why {
     Cycle,
     #[strum(to_string = "this expression could not be followed")]
     Unsupported,
+    #[strum(to_string = "this file does not parse")]
+    Unparsed,
     #[strum(to_string = "it is encoded or encrypted")]
     Encoded,
     #[strum(to_string = "it is chosen when the cluster is created")]
