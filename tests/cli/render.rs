@@ -111,6 +111,14 @@ fn a_folder_locked_to_another_cluster_is_refused() {
 }
 
 #[test]
+fn a_downgrade_of_kubernetes_draws_a_warning() {
+    let scratch = Scratch::spec(MINIMAL);
+    assert!(!scratch.run("render").exits(0).err.contains("warning"));
+    scratch.write("cluster.yaml", MINIMAL.replace("1.34.3", "1.33.4"));
+    scratch.run("render").exits(0).says("warning").says("1.34");
+}
+
+#[test]
 fn stale_files_go_and_the_users_own_stay() {
     let scratch = Scratch::spec(&format!(
         "{MINIMAL}{WORKER}{}",

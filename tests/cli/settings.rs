@@ -1,6 +1,6 @@
 //! Suppression comments and `.kubeplumb.yaml`.
 
-use crate::support::{MINIMAL, Scratch};
+use crate::support::{CLUSTER, MINIMAL, Scratch};
 
 const CLASH: &str = "network:\n  pods: 10.96.0.0/16\n";
 const OVERLAP: &str = "cidr/pod-service-overlap";
@@ -74,6 +74,26 @@ fn settings_change_levels_for_lint_and_render_from_any_folder_below() {
     assert_eq!(scratch.verdicts("lab"), [format!("error {OVERLAP}")]);
     scratch.write("lab/.kubeplumb.yaml", entry("'*.yaml'").replace("note", "warning"));
     assert_eq!(scratch.verdicts("lab"), [format!("warning {OVERLAP}")]);
+}
+
+#[test]
+fn many_connected_clusters_that_share_a_range_each_name_a_few_others() {
+    let names: Vec<String> = (0..30).map(|n| format!("c{n}")).collect();
+    let scratch = Scratch::with(&[(".kubeplumb.yaml", &format!("connected: [[{}]]", names.join(", ")))]);
+    for (n, name) in names.iter().enumerate() {
+        // Narrow and wide ranges take turns, so each kind must find the other.
+        let networking = format!(
+            "{{podSubnet: 10.4.{}, serviceSubnet: 10.{}.0.0/16}}",
+            ["0.0/16", "64.0/20"][n % 2],
+            100 + n
+        );
+        scratch.write(
+            &format!("{name}/kubeadm.yaml"),
+            format!("{CLUSTER}clusterName: {name}\nnetworking: {networking}\n"),
+        );
+    }
+    let expected: usize = (0..30).map(|earlier: usize| earlier.min(10)).sum();
+    assert_eq!(scratch.verdicts("."), vec!["error cidr/connected-overlap"; expected]);
 }
 
 #[test]
