@@ -1,7 +1,6 @@
 //! Times whole processes beside their peers, and prints each ratio with its goal. `scripts/bench` runs it.
 
 #[path = "../../tests/cli/editor.rs"]
-#[expect(dead_code, reason = "the tests use more of it")]
 mod editor;
 mod inputs;
 mod timing;
@@ -77,7 +76,7 @@ impl Bench {
         let upgraded = fs::read_to_string(old).unwrap().replace("1.34.3", "1.35.0");
         assert!(upgraded.contains("1.35.0"));
         fs::write(&new, upgraded + "passThrough: {kubelet: {podPidsLimit: 4096}}\n").unwrap();
-        let mut diff = job(KUBEPLUMB, "diff", old);
+        let mut diff = job(&*KUBEPLUMB, "diff", old);
         diff.command.arg(&new);
         vec![
             time_row("Lint 5,000 nodes, beside 500", linted, 12.0),

@@ -3,11 +3,18 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use wait4::Wait4;
 
-pub const KUBEPLUMB: &str = env!("CARGO_BIN_EXE_kubeplumb");
+/// A copy, as an installer leaves it. The kernel caches the linker's own output in small pages, which double the
+/// cost of starting it.
+pub static KUBEPLUMB: LazyLock<PathBuf> = LazyLock::new(|| {
+    let installed = Path::new(env!("CARGO_TARGET_TMPDIR")).join("kubeplumb");
+    fs::copy(env!("CARGO_BIN_EXE_kubeplumb"), &installed).unwrap();
+    installed
+});
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -29,11 +36,11 @@ pub fn job(program: impl AsRef<Path>, arguments: &str, path: &Path) -> Job {
 }
 
 pub fn lint(path: &Path) -> Job {
-    job(KUBEPLUMB, "lint", path)
+    job(&*KUBEPLUMB, "lint", path)
 }
 
 pub fn render(spec: &Path) -> Job {
-    Job { output: Some(spec.with_file_name("rendered")), ..job(KUBEPLUMB, "render", spec) }
+    Job { output: Some(spec.with_file_name("rendered")), ..job(&*KUBEPLUMB, "render", spec) }
 }
 
 impl Job {

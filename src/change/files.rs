@@ -43,7 +43,7 @@ impl Files {
             usual.chain(changed.iter().take(MOST_CHANGED_NODES)).map(|host| host.name()).collect();
         let of = |side: Side| -> Result<BTreeMap<String, String>> {
             let files = render::sample(side.plan, side.model, &sample)?;
-            Ok(files.into_iter().map(|file| (file.path, file.text)).collect())
+            Ok(files.into_iter().map(|file| (file.path, file.content.text().into_owned())).collect())
         };
         let (old, new) = (of(old)?, of(new)?);
         let paths = old.keys().chain(new.keys()).filter(|path| *path != "README.md");

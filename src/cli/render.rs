@@ -53,7 +53,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         if arguments.check {
             output::print(&format!(
                 "{}{shown} differs from the spec; run `kubeplumb render`.\n",
-                printable(&update.diff())
+                printable(&update.diff()?)
             ))?;
             return Ok(Verdict::Failed);
         }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use minijinja::{Environment, Value, context};
 
+use super::content::{Bases, Content};
 use super::context::{self, json_text};
 use super::hosts::{self, HostFiles};
 use super::templates;
@@ -20,7 +21,7 @@ const HEADER: &str = "# Rendered by kubeplumb. Change the spec, not this file.\n
 pub struct RenderedFile {
     /// Relative, with forward slashes.
     pub path: String,
-    pub text: String,
+    pub content: Content,
 }
 
 /// The node that a rendered path belongs to, and the rest of the path.
@@ -47,8 +48,12 @@ pub fn sample(plan: &Plan, model: &Model, names: &HashSet<&str>) -> Result<Vec<R
 }
 
 fn of_nodes(plan: &Plan, model: &Model, is_wanted: impl Fn(&Machine) -> bool) -> Result<Output> {
-    let mut output =
-        Output { environment: templates::environment(), cluster: context::cluster(plan), files: Vec::new() };
+    let mut output = Output {
+        environment: templates::environment(),
+        cluster: context::cluster(plan),
+        bases: Bases::default(),
+        files: Vec::new(),
+    };
     output.template("README.md", "README.md")?;
     output.yaml("kubeadm.yaml", &plan.kubeadm);
     if let Some(cni) = &plan.cni {
@@ -83,12 +88,14 @@ fn of_nodes(plan: &Plan, model: &Model, is_wanted: impl Fn(&Machine) -> bool) ->
 pub(super) struct Output {
     environment: Environment<'static>,
     cluster: Value,
+    bases: Bases,
     files: Vec<RenderedFile>,
 }
 
 impl Output {
     pub fn add(&mut self, path: impl Into<String>, text: String) {
-        self.files.push(RenderedFile { path: path.into(), text });
+        let path = path.into();
+        self.files.push(RenderedFile { content: self.bases.share(&path, &text), path });
     }
 
     pub fn yaml(&mut self, path: impl Into<String>, documents: &[Node]) {

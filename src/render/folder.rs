@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
+use super::content::Content;
 use super::lock::{self, Lock, hash};
 use super::{RenderedFile, split_node_path};
 use crate::atomic::{self, Staged};
@@ -22,9 +23,10 @@ pub struct Folder {
 /// One file that is not as it should be.
 struct Change<'a> {
     path: &'a str,
-    on_disk: Option<Vec<u8>>,
+    /// The hash of what is there now.
+    on_disk: Option<String>,
     /// `None` for a file that the spec no longer renders.
-    wanted: Option<&'a str>,
+    wanted: Option<&'a Content>,
 }
 
 pub struct Update<'a> {
@@ -99,10 +101,11 @@ impl Folder {
         let earlier = self.lock.iter().flat_map(|old| old.files.keys().chain(old.pending.keys())).unique();
         let stale = earlier.filter(|path| !lock.files.contains_key(*path)).map(|path| (path, None));
         let mut changes = Vec::new();
-        for (path, wanted) in files.iter().map(|file| (&file.path, Some(file.text.as_str()))).chain(stale) {
+        for (path, wanted) in files.iter().map(|file| (&file.path, Some(&file.content))).chain(stale) {
             let on_disk = self.read(path)?;
             let is_spoilt = on_disk.as_deref().is_some_and(|content| self.cannot_run(path, content));
-            if is_spoilt || on_disk.as_deref().map(hash).as_ref() != lock.files.get(path) {
+            let on_disk = on_disk.as_deref().map(hash);
+            if is_spoilt || on_disk.as_ref() != lock.files.get(path) {
                 changes.push(Change { path, on_disk, wanted });
             }
         }
@@ -147,7 +150,7 @@ impl Update<'_> {
         lines.concat()
     }
 
-    pub fn diff(&self) -> String {
+    pub fn diff(&self) -> Result<String> {
         let one = |path: &str, old: &str, new: &str| {
             let shown = self.folder.path.join(path).display().to_string();
             match old == new {
@@ -156,25 +159,23 @@ impl Update<'_> {
             }
         };
         let files = self.changes.iter().map(|change| {
-            one(
+            let old = self.folder.read(change.path)?.unwrap_or_default();
+            Ok(one(
                 change.path,
-                &String::from_utf8_lossy(change.on_disk.as_deref().unwrap_or_default()),
-                change.wanted.unwrap_or_default(),
-            )
+                &String::from_utf8_lossy(&old),
+                &change.wanted.map(Content::text).unwrap_or_default(),
+            ))
         });
         // The lock follows the files, so its own difference is news only when they have none.
         let lock =
             self.changes.is_empty().then(|| one(lock::FILE_NAME, &self.old_lock_text(), &self.lock.text()));
-        files.chain(lock).collect()
+        files.chain(lock.map(Ok)).collect()
     }
 
     fn refuse_losses(&self, overwrites_edits: bool) -> Result<()> {
         let old = self.folder.lock.as_ref();
         let at_risk = self.changes.iter().filter(|change| {
-            change
-                .on_disk
-                .as_deref()
-                .is_some_and(|content| !old.is_some_and(|old| old.wrote(change.path, &hash(content))))
+            change.on_disk.as_ref().is_some_and(|hash| !old.is_some_and(|old| old.wrote(change.path, hash)))
         });
         let (edited, foreign): (Vec<&Change>, Vec<&Change>) =
             at_risk.partition(|change| old.is_some_and(|old| old.lists(change.path)));
@@ -219,9 +220,9 @@ impl Update<'_> {
             .clone()
             .unwrap_or_else(|| Lock { files: Default::default(), ..self.lock.clone() });
         let mut staged = Vec::new();
-        for (path, text) in self.changes.iter().filter_map(|change| Some((change.path, change.wanted?))) {
+        for (path, content) in self.changes.iter().filter_map(|change| Some((change.path, change.wanted?))) {
             interim.pending.entry(path.to_owned()).or_default().push(self.lock.files[path].clone());
-            staged.push(stage(path, text)?);
+            staged.push(stage(path, &content.text())?);
         }
         let (first, last) =
             (stage(lock::FILE_NAME, &interim.text())?, stage(lock::FILE_NAME, &self.lock.text())?);

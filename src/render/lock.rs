@@ -54,7 +54,10 @@ impl Lock {
                 .filter_map(|(key, value)| Some((key.to_owned(), value?)))
                 .collect(),
             spec: Some(plan.whole_spec()),
-            files: files.iter().map(|file| (file.path.clone(), hash(file.text.as_bytes()))).collect(),
+            files: files
+                .iter()
+                .map(|file| (file.path.clone(), hash(file.content.text().as_bytes())))
+                .collect(),
             pending: BTreeMap::new(),
         }
     }

@@ -1,5 +1,6 @@
 //! From a plan to a folder of files.
 
+mod content;
 mod context;
 mod escape;
 mod files;
