@@ -77,9 +77,8 @@ impl Inventory {
 pub fn find(files: &Files, taken: &HashSet<FileId>) -> Vec<Rc<Inventory>> {
     let workspace = files.workspace;
     let is_candidate = |file: &&File| {
-        !taken.contains(&file.id)
-            && may_be_inventory(file, workspace.root_of(file.folder()))
-            && files.parsed.inventory_marks.recall(workspace, || file.id, || has_marks(files, file))
+        let looks_so = || may_be_inventory(file, workspace.root_of(file.folder())) && has_marks(files, file);
+        !taken.contains(&file.id) && files.parsed.inventory_marks.recall(workspace, || file.id, looks_so)
     };
     let mut by_folder: BTreeMap<&Path, Vec<Rc<Inventory>>> = BTreeMap::new();
     for file in workspace.files().filter(is_candidate) {
