@@ -50,7 +50,7 @@ impl Bench {
         let spec = write_spec(&self.at("small"), "cilium", 5);
         render(&spec).run();
         let config = self.at("small/rendered/kubeadm.yaml");
-        let empty = compare(201, [lint(&config), job("true", "lint", &config)]);
+        let empty = compare(201, [lint(&config), job("/usr/bin/true", "lint", &config)]);
         let costs @ [ours, peer] =
             compare(51, [lint(&config), job(&self.kubeadm, "config validate --config", &config)]);
         let template = "template --kube-version 1.34.3 --set hubble.enabled=false,envoy.enabled=false cilium";

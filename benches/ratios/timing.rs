@@ -32,6 +32,8 @@ pub struct Job {
 pub fn job(program: impl AsRef<Path>, arguments: &str, path: &Path) -> Job {
     let mut command = Command::new(program.as_ref());
     command.args(arguments.split(' ')).arg(path).stdout(Stdio::null());
+    // Cargo sets it, and searching it would double the cost of an empty process.
+    command.env_remove("LD_LIBRARY_PATH");
     Job { command, output: None }
 }
 

@@ -84,7 +84,13 @@ pub fn resolve(workspace: &Workspace, memory: &super::Memory, taken: &HashSet<Fi
                 .iter()
                 .flat_map(|own| &own.hosts.files)
                 .for_each(|id| _ = workspace.load(*id));
-            project.setups().into_iter().map(|(file, setup)| (file, Arc::new(setup))).collect()
+            // Done here, `entries_of` finds nothing to change, and the set-ups stay the same objects.
+            let entries =
+                entries_of(project.setups().into_iter().map(|(file, setup)| (file, Arc::new(setup))));
+            entries
+                .into_iter()
+                .flat_map(|Entry { file, setups }| setups.into_iter().map(move |own| (file, own)))
+                .collect()
         })
     };
     entries_of(projects.values().flat_map(setups))
