@@ -81,9 +81,9 @@ def takeover_differences(spec):
     if result.returncode == 2:
         yield "diff cannot read the folder"
     else:
-        yield from (
-            f"diff: {change['key']} is {change['impact']}" for change in json.loads(result.stdout)["changes"]
-        )
+        # `render` only lists the files that a new render adds or alters.
+        changes = [own for own in json.loads(result.stdout)["changes"] if own["key"] != "render"]
+        yield from (f"diff: {change['key']} is {change['impact']}" for change in changes)
     result = NEW.run(f"render {spec.name}", folder)
     if result.returncode != 0:
         print(result.stdout, result.stderr)
