@@ -59,7 +59,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         let at = remark.at.map(|at| project.workspace.sources.trace(at).definition());
         let place = at
             .map(|at| (project.source(at.file), at))
-            .map(|(source, at)| format!("{}:{}: ", source.name(), source.position(at.start).line));
+            .map(|(source, at)| format!("{}: ", source.cite(at.start)));
         output::tell(&format!("{}{}: {}", place.unwrap_or_default(), remark.fate, remark.what));
     }
     let outcome = lint::check(Project::read(Workspace::of_texts([(spec.path, spec.text)]))?);

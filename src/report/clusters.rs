@@ -21,10 +21,7 @@ pub fn clusters(outcome: &Outcome) -> String {
 }
 
 fn row(fact: &Fact, outcome: &Outcome) -> Vec<String> {
-    let place = |span: &crate::source::Span| {
-        let source = outcome.source(span.file);
-        format!("{}:{}", source.name(), source.position(span.start).line)
-    };
+    let place = |span: &crate::source::Span| outcome.source(span.file).cite(span.start);
     let places: Vec<String> =
         itertools::Itertools::unique(fact.places.iter().take(8).map(place)).take(2).collect();
     let value = match fact.state {

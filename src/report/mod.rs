@@ -15,5 +15,5 @@ pub use github::github;
 pub use human::{human, summary};
 pub use json::json;
 pub use patch::patch;
-pub use sarif::sarif;
+pub use sarif::{OUTSIDE_PATHS, sarif};
 pub use table::table;

@@ -8,7 +8,8 @@ use crate::finding::Finding;
 use crate::lint::Outcome;
 use crate::rules::{self, Rule};
 
-const OUTSIDE_PATHS: &AsciiSet =
+/// What a URI's path must escape.
+pub const OUTSIDE_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn sarif(outcome: &Outcome) -> Json {

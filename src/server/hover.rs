@@ -126,7 +126,6 @@ impl Cursor<'_> {
     }
 
     fn place(&self, span: Span) -> String {
-        let source = self.outcome.source(span.file);
-        format!("{}:{}", source.name(), source.position(span.start).line)
+        self.outcome.source(span.file).cite(span.start)
     }
 }

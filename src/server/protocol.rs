@@ -1,17 +1,18 @@
 //! The parts of the protocol's messages that the server reads or writes.
 //!
-//! A crate of all the protocol's types would add a tenth to the build, which every user of the hook waits for.
+//! A crate of all the protocol's types would lengthen the build, which every user of the hook waits for.
 
 use std::collections::BTreeMap;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
+use crate::report;
 use crate::source::{self, Source, Span};
 
-const OUTSIDE_PATHS: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b':');
+/// A Windows drive keeps its colon.
+const OUTSIDE_PATHS: &AsciiSet = &report::OUTSIDE_PATHS.remove(b':');
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Uri(String);

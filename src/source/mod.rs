@@ -128,6 +128,11 @@ impl Source {
         }
     }
 
+    /// `NAME:LINE`, as messages cite a place.
+    pub fn cite(&self, offset: u32) -> String {
+        format!("{}:{}", self.name(), self.position(offset).line)
+    }
+
     /// Where the line around an offset starts.
     pub fn line_start(&self, offset: usize) -> usize {
         self.line_starts()[self.line_starts().partition_point(|start| *start <= offset) - 1]
